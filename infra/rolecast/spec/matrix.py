@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from rolecast.errors import UsageError, suggest
-from rolecast.spec.model import as_text
+from rolecast.spec.forms import as_text
 from rolecast.spec.reader import Document
 
 MAX_VARIANTS = 1000

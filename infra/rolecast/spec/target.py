@@ -7,7 +7,8 @@ from pathlib import Path
 
 from rolecast.errors import UsageError, suggest
 from rolecast.settings import SHIPPED
-from rolecast.spec.model import Spec, validate
+from rolecast.spec.forms import validate
+from rolecast.spec.model import Spec
 from rolecast.spec.reader import Document, read, shown
 
 _DEFAULT_NAMES = ("rolecast.yaml", "rolecast.yml")

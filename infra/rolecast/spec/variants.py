@@ -9,7 +9,8 @@ from typing import Any
 
 from rolecast.errors import UsageError
 from rolecast.spec import matrix, references
-from rolecast.spec.model import Debian, validate
+from rolecast.spec.forms import validate
+from rolecast.spec.model import Debian
 from rolecast.spec.target import Target
 from rolecast.spec.templates import Templates
 
