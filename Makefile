@@ -20,6 +20,7 @@ lint: .venv/installed
 .venv/installed: pyproject.toml constraints.txt
 	test -x .venv/bin/pip || $(PYTHON) -m venv .venv
 	.venv/bin/pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	.venv/bin/python -m compileall -q infra # as pip does for any install that is not editable
 	touch $@
 
 # Moves every pin to the newest version that pyproject.toml allows.

@@ -1,20 +1,14 @@
 """The connection to the engine, and its images."""
 
 import functools
-import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-import docker
-import docker.context.config
-import docker.errors
-import docker.types
-import docker.utils
-
 from rolecast.engine.container import IDLE, SCRATCH_LABEL, Container
-from rolecast.engine.failures import engine_call
+from rolecast.engine.failures import RefusedError, engine_call, passing_over
+from rolecast.engine.link import Link
+from rolecast.engine.owner import owned_name
 from rolecast.errors import SurroundingsError, UsageError
 
 
@@ -31,48 +25,29 @@ class ImageInfo:
     created: str = ""
 
 
-class _Client(docker.APIClient):
-    def __init__(self, **settings: Any) -> None:
-        """Reads the environment once. requests would at each call, and fail if a thread changed it then."""
-        super().__init__(**settings)
-        found = self.merge_environment_settings(self.base_url, {}, None, None, None)
-        self.proxies, self.verify, self.trust_env = found["proxies"], found["verify"], False
-
-    def merge_environment_settings(self, url: Any, proxies: Any, stream: Any, verify: Any, cert: Any) -> Any:
-        """requests would let REQUESTS_CA_BUNDLE outrank the engine's own certificate authority."""
-        return super().merge_environment_settings(url, proxies, stream, verify or self.verify, cert)
-
-
 class Engine:
     """Docker or Podman, wherever DOCKER_HOST or the current context points."""
 
     def __init__(self) -> None:
-        with engine_call("connect"):
-            # Loading or removing a large layer is silent for minutes.
-            self._api: docker.APIClient = _Client(timeout=1800, max_pool_size=32, **_endpoint())
+        self.link = Link()
+        self.platform = f"{self.link.version['Os']}/{self.link.version['Arch']}"
+        #: By ID, under which an image never changes.
+        self._known: dict[str, ImageInfo | None] = {}
 
     @functools.cached_property
     def info(self) -> Mapping[str, Any]:
         """What `docker info` shows."""
-        with engine_call("describe itself"):
-            return dict(self._api.info())
-
-    @functools.cached_property
-    def platform(self) -> str:
-        with engine_call("give its version"):
-            version = self._api.version()
-        return f"{version['Os']}/{version['Arch']}"
+        return dict(self.link.ask("describe itself", "GET", "/info"))
 
     def inspect(self, ref: str) -> ImageInfo | None:
-        with engine_call(f"inspect {ref}"):
-            try:
-                found = self._api.inspect_image(ref)
-            except docker.errors.NotFound:
+        try:
+            found = self.link.ask(f"inspect {ref}", "GET", f"/images/{ref}/json")
+        except RefusedError as error:
+            if error.status == 404:
                 return None
-            except docker.errors.APIError as error:
-                if "invalid reference" in str(error) or error.status_code == 400:
-                    raise UsageError(f'"{ref}" is not an image reference: {error.explanation}') from error
-                raise
+            if "invalid reference" in error.reason or error.status in (301, 400):  # 301: a name like "a//b"
+                raise UsageError(f'"{ref}" is not an image reference: {error.reason}') from error
+            raise
         return ImageInfo(
             id=found["Id"],
             layers=tuple(found["RootFS"].get("Layers") or ()),
@@ -84,31 +59,31 @@ class Engine:
 
     def images(self, label: str) -> list[ImageInfo]:
         """Every image that has a label of this name."""
-        with engine_call("list its images"):
-            ids = self._api.images(quiet=True, filters={"label": label})
-        return [info for image_id in ids if (info := self.inspect(str(image_id)))]
+        listed = self.link.ask("list its images", "GET", "/images/json", filters={"label": [label]})
+        ids = [image["Id"] for image in listed or ()]
+        self._known |= {each: self.inspect(each) for each in ids if not self._known.get(each)}
+        return [info for each in ids if (info := self._known[each])]
 
     def pull(self, ref: str, platform: str | None = None) -> None:
         with engine_call(f"pull {ref}"):
-            _drain(f"pull {ref}", self._api.pull(ref, stream=True, decode=True, platform=platform))
+            _drain(f"pull {ref}", self.link.sdk.pull(ref, stream=True, decode=True, platform=platform))
 
     def load(self, archive: Iterable[bytes]) -> None:
         with engine_call("load an image"):
-            _drain("load an image", self._api.load_image(archive))
+            _drain("load an image", self.link.sdk.load_image(archive))
 
     def save(self, ref: str) -> Iterator[bytes]:
         with engine_call(f"export {ref}"):
-            yield from self._api.get_image(ref)
+            yield from self.link.sdk.get_image(ref)
 
     def tag(self, image: str, ref: str) -> None:
-        with engine_call(f"tag {ref}"):
-            repository, tag = docker.utils.parse_repository_tag(ref)
-            self._api.tag(image, repository, tag or "latest", force=True)
+        repository, tag = ref.rsplit(":", 1) if ":" in ref.rpartition("/")[2] else (ref, "latest")
+        self.link.ask(f"tag {ref}", "POST", f"/images/{image}/tag", repo=repository, tag=tag)
 
     def untag(self, ref: str) -> None:
         """Removes a tag if there is one; the image goes with its last tag."""
-        with engine_call(f"remove the tag {ref}"), suppress(docker.errors.NotFound):
-            self._api.remove_image(ref, force=True)
+        with passing_over(404):
+            self.link.ask(f"remove the tag {ref}", "DELETE", f"/images/{ref}", force=True)
 
     def start(
         self,
@@ -126,7 +101,10 @@ class Engine:
         `tmpfs` maps folders to mount options. `volumes` maps folders to volume names, where the empty
         name is a volume that goes with the container.
         """
-        host = self._api.create_host_config(
+        import docker.types
+
+        api = self.link.sdk
+        host = api.create_host_config(
             auto_remove=True,
             network_mode=network,
             tmpfs=dict(tmpfs or {}),
@@ -139,7 +117,7 @@ class Engine:
             "Entrypoint": IDLE,
             "User": user,
             "Hostname": "rolecast",
-            "Labels": {SCRATCH_LABEL: ""},
+            "Labels": {SCRATCH_LABEL: owned_name()},
             "Healthcheck": {"Test": ["NONE"]},
             "OpenStdin": True,
             "StdinOnce": True,
@@ -147,22 +125,7 @@ class Engine:
             "HostConfig": host,
         }
         with engine_call(f"start a container of {image}"):
-            return Container(self._api, self._api.create_container_from_config(config)["Id"])
-
-
-def _endpoint() -> dict[str, Any]:
-    """From DOCKER_HOST, or else from the current context."""
-    found: dict[str, Any] = dict(docker.utils.kwargs_from_env())
-    if "base_url" not in found:
-        name = os.environ.get("DOCKER_CONTEXT") or docker.context.config.get_current_context_name()
-        if not (context := docker.ContextAPI.get_context(name)):
-            raise SurroundingsError(f'Docker has no context "{name}"', "see `docker context ls`.")
-        found = {"base_url": context.Host, "tls": context.TLSConfig or False} | found
-    if (found["base_url"] or "").startswith("ssh://"):
-        from rolecast.engine.ssh import tunnel
-
-        return {"base_url": tunnel(found["base_url"])}
-    return found
+            return Container(api, api.create_container_from_config(config)["Id"])
 
 
 def _drain(action: str, events: Iterable[Mapping[str, Any]]) -> None:

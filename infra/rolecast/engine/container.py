@@ -3,16 +3,18 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import docker
-import docker.errors
-
-from rolecast.engine.failures import engine_call
+from rolecast.engine.failures import engine_call, passing_over
 from rolecast.engine.process import STDERR, STDOUT, Process, Stream
 from rolecast.errors import SurroundingsError
 
+if TYPE_CHECKING:
+    import docker
+
+#: Its value names the process that made the container.
 SCRATCH_LABEL = "rolecast.scratch"
 
 #: The first process waits for its input to end, which happens however rolecast ends, and the engine then
@@ -35,7 +37,7 @@ class Result:
 class Container:
     """Made by `Engine.start`; removed by `close`. Its methods may be called from several threads."""
 
-    def __init__(self, api: docker.APIClient, container_id: str) -> None:
+    def __init__(self, api: "docker.APIClient", container_id: str) -> None:
         self._api = api
         self.id = container_id
         self._leash: Stream | None = None
@@ -108,29 +110,23 @@ class Container:
 
     def get(self, path: str) -> Iterator[bytes] | None:
         """A file or folder as a tar archive, or None if there is none."""
-        with engine_call(f"copy {path} from a container"):
-            try:
-                chunks, _ = self._api.get_archive(self.id, path)
-            except docker.errors.NotFound:
-                return None
-        return (bytes(chunk) for chunk in chunks)
+        with passing_over(404), engine_call(f"copy {path} from a container"):
+            return (bytes(chunk) for chunk in self._api.get_archive(self.id, path)[0])
+        return None
 
     def close(self) -> None:
         """Returns once the container is gone."""
         try:
-            with engine_call("remove a container"), suppress(docker.errors.NotFound):
+            with passing_over(404):
                 self._remove()
         finally:
             if self._leash:
                 self._leash.close()
 
     def _remove(self) -> None:
-        for _ in range(1200):
-            try:
+        for _ in range(2400):
+            with passing_over(409), engine_call("remove a container"):  # 409: it is being removed already
                 self._api.remove_container(self.id, v=True, force=True)
                 return
-            except docker.errors.APIError as error:
-                if error.status_code != 409:  # 409: the engine is removing it already
-                    raise
-                time.sleep(0.1)
+            time.sleep(0.05)
         raise SurroundingsError(f"the engine does not finish removing container {self.id[:12]}")

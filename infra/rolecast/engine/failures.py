@@ -1,29 +1,50 @@
-"""Turns the SDK's exceptions into ours."""
+"""Turns the exceptions of the SDK and of sockets into ours."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import docker.errors
-import requests
-import urllib3
-
 from rolecast.errors import SurroundingsError
+
+
+class RefusedError(SurroundingsError):
+    """The engine answered, and the answer is no."""
+
+    def __init__(self, action: str, status: int, reason: str) -> None:
+        super().__init__(f"the engine could not {action}: {reason}")
+        self.status, self.reason = status, reason
+
+
+def no_answer(action: str, error: Exception) -> SurroundingsError:
+    return SurroundingsError(
+        f"no answer from the container engine while trying to {action}: {error}",
+        "start Docker and check that you may use its socket, or set DOCKER_HOST.",
+    )
 
 
 @contextmanager
 def engine_call(action: str) -> Iterator[None]:
-    """`action` completes the sentence "the engine could not ..."."""
+    """Around a use of the SDK. `action` completes the sentence "the engine could not ..."."""
+    import docker.errors
+    import requests
+    import urllib3
+
     try:
         yield
     except docker.errors.APIError as error:
-        raise SurroundingsError(f"the engine could not {action}: {error.explanation or error}") from error
+        raise RefusedError(action, error.status_code or 0, str(error.explanation or error)) from error
     except (
         docker.errors.DockerException,
         requests.RequestException,
         urllib3.exceptions.HTTPError,
         ConnectionError,
     ) as error:
-        raise SurroundingsError(
-            f"no answer from the container engine while trying to {action}: {error}",
-            "start Docker and check that you may use its socket, or set DOCKER_HOST.",
-        ) from error
+        raise no_answer(action, error) from error
+
+
+@contextmanager
+def passing_over(*statuses: int) -> Iterator[None]:
+    try:
+        yield
+    except RefusedError as error:
+        if error.status not in statuses:
+            raise

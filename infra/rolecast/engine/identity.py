@@ -44,9 +44,7 @@ def is_remote() -> bool:
 
 
 def identify(engine: Engine) -> Identity:
-    with engine_call("give its version"):
-        version = engine._api.version()
-    info = engine.info
+    version, info = engine.link.version, engine.info
     is_podman = any("podman" in part["Name"].lower() for part in version.get("Components") or ())
     has_snapshotter = any("containerd.snapshotter" in value for _, value in info.get("DriverStatus") or ())
     security = tuple(text.split(",")[0].removeprefix("name=") for text in info.get("SecurityOptions") or ())

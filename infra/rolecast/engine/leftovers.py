@@ -1,16 +1,13 @@
 """Finds and removes what rolecast left on the engine. Nothing is forced, so what is in use stays."""
 
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
 from datetime import datetime
 from typing import Any
 
-import docker.errors
-
 from rolecast.engine.client import Engine
 from rolecast.engine.container import SCRATCH_LABEL
-from rolecast.engine.failures import engine_call
+from rolecast.engine.failures import RefusedError, passing_over
+from rolecast.engine.owner import is_abandoned
 
 #: Seconds within which a living command starts a container that it has created.
 _TIME_TO_START = 5
@@ -20,70 +17,58 @@ class Leftovers:
     """Each `remove_` method says whether it did."""
 
     def __init__(self, engine: Engine) -> None:
-        self._api = engine._api
+        self._ask = engine.link.ask
+
+    def abandoned_containers(self) -> list[str]:
+        """Those that a dead command created and did not get to start. The engine removes all others."""
+        return [found["Id"] for found in self._stopped() if is_abandoned(found["Labels"][SCRATCH_LABEL])]
 
     def stopped_containers(self) -> list[str]:
-        """Takes a few seconds if one of them may be about to start."""
-        with engine_call("list its containers"):
-            now = datetime.fromisoformat(self._api.info()["SystemTime"]).timestamp()
-            stopped = self._stopped()
-            if any(
-                found["State"] == "created" and now - found["Created"] < _TIME_TO_START for found in stopped
-            ):
-                time.sleep(_TIME_TO_START)
-                return [
-                    found["Id"] for found in self._stopped() if found["Id"] in {old["Id"] for old in stopped}
-                ]
-        return [found["Id"] for found in stopped]
+        """Whoever made them. Takes a few seconds if one of them may be about to start."""
+        now = datetime.fromisoformat(self._ask("describe itself", "GET", "/info")["SystemTime"]).timestamp()
+        stopped = self._stopped()
+        ids = [found["Id"] for found in stopped]
+        if any(found["State"] == "created" and now - found["Created"] < _TIME_TO_START for found in stopped):
+            time.sleep(_TIME_TO_START)
+            return [found["Id"] for found in self._stopped() if found["Id"] in ids]
+        return ids
 
     def tags(self, repository: str, label: str) -> list[str]:
         """Of the images in a repository that have this label."""
-        with engine_call("list its images"):
-            images = self._api.images(filters={"label": label})
-        refs = [ref for image in images for ref in image.get("RepoTags") or ()]
+        images = self._ask("list its images", "GET", "/images/json", filters={"label": [label]})
+        refs = [ref for image in images or () for ref in image.get("RepoTags") or ()]
         # Podman spells out where a short name belongs.
         names = [prefix + repository for prefix in ("", "localhost/", "docker.io/library/")]
         return sorted({ref for ref in refs if ref.rpartition(":")[0] in names})
 
     def idle_volumes(self) -> dict[str, int | None]:
         """Those that no container has, each with its size if the engine can tell."""
-        with engine_call("list its volumes"):
-            names = [found["Name"] for found in self._api.volumes({"dangling": True})["Volumes"] or ()]
-            sizes = {}
-            with suppress(docker.errors.APIError):  # it measures for one caller at a time
-                sizes = {
-                    found["Name"]: found["UsageData"]["Size"] for found in self._api.df()["Volumes"] or ()
-                }
-        return {name: sizes[name] if sizes.get(name, -1) >= 0 else None for name in names}
+        idle = self._ask("list its volumes", "GET", "/volumes", filters={"dangling": ["true"]})["Volumes"]
+        try:
+            measured = self._ask("measure its volumes", "GET", "/system/df")["Volumes"]
+        except RefusedError:  # it measures for one caller at a time
+            measured = None
+        sizes = {found["Name"]: size for found in measured or () if (size := found["UsageData"]["Size"]) >= 0}
+        return {found["Name"]: sizes.get(found["Name"]) for found in idle or ()}
 
     def remove_container(self, container: str) -> bool:
-        with _unless_in_use(f"remove the container {container[:12]}"):
-            self._api.remove_container(container, v=True)
-            return True
-        return False
+        return self._remove("container", container, v=True)
 
     def remove_image(self, ref: str) -> bool:
-        with _unless_in_use(f"remove the image {ref}"):
-            self._api.remove_image(ref, noprune=True)
-            return True
-        return False
+        return self._remove("image", ref, noprune=True)
 
     def remove_volume(self, name: str) -> bool:
-        with _unless_in_use(f"remove the volume {name}"):
-            self._api.remove_volume(name)
+        return self._remove("volume", name)
+
+    def _remove(self, kind: str, name: str, **options: bool) -> bool:
+        with passing_over(404, 409):  # it is gone, or in use
+            self._ask(f"remove the {kind} {name}", "DELETE", f"/{kind}s/{name}", **options)
             return True
         return False
 
     def _stopped(self) -> list[dict[str, Any]]:
-        containers = self._api.containers(all=True, filters={"label": SCRATCH_LABEL})
-        return [found for found in containers if found["State"] in ("created", "exited", "stopped", "dead")]
-
-
-@contextmanager
-def _unless_in_use(action: str) -> Iterator[None]:
-    with engine_call(action):
-        try:
-            yield
-        except docker.errors.APIError as error:
-            if error.status_code not in (404, 409):
-                raise
+        wanted = {"label": [SCRATCH_LABEL]}
+        containers = self._ask("list its containers", "GET", "/containers/json", all=True, filters=wanted)
+        return [
+            each for each in containers or () if each["State"] in ("created", "exited", "stopped", "dead")
+        ]

@@ -5,12 +5,13 @@ import struct
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any
-
-import docker
+from typing import TYPE_CHECKING, Any
 
 from rolecast.engine.failures import engine_call
 from rolecast.errors import SurroundingsError
+
+if TYPE_CHECKING:
+    import docker
 
 STDOUT, STDERR = 1, 2
 _FRAME = struct.Struct(">BxxxL")
@@ -48,7 +49,7 @@ class Stream:
 
 
 class Process(Stream):
-    def __init__(self, api: docker.APIClient, exec_id: str) -> None:
+    def __init__(self, api: "docker.APIClient", exec_id: str) -> None:
         self._api = api
         self._id = exec_id
         super().__init__(api.exec_start(exec_id, socket=True))

@@ -1,0 +1,95 @@
+"""Requests to the engine's API.
+
+Importing Docker's SDK takes longer than a whole build that has nothing to do. So short requests to a local
+socket go without it, and it is loaded for streams, and for engines that are reached in any other way.
+"""
+
+import http.client
+import json
+import os
+import socket
+import threading
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+from urllib.parse import quote, urlencode
+
+from rolecast.engine.failures import RefusedError, engine_call, no_answer
+
+if TYPE_CHECKING:
+    import docker
+
+#: Loading or removing a large layer is silent for minutes.
+_TIMEOUT = 1800
+
+
+class Link:
+    """It may be used from several threads."""
+
+    def __init__(self) -> None:
+        self._socket_path = _local_socket()
+        self._sdk: docker.APIClient | None = None
+        self._lock = threading.Lock()
+        #: What `docker version` shows of the server.
+        self.version: dict[str, Any] = self._request("connect", "GET", "/version")
+
+    @property
+    def sdk(self) -> "docker.APIClient":
+        from rolecast.engine import sdk
+
+        with self._lock:
+            self._sdk = self._sdk or sdk.connect(self._socket_path, _TIMEOUT)
+        return self._sdk
+
+    def ask(self, action: str, method: str, path: str, **query: object) -> Any:
+        """The answer's JSON. `action` completes the sentence "the engine could not ..."."""
+        words = {
+            name: value if isinstance(value, str) else json.dumps(value) for name, value in query.items()
+        }
+        address = f"/v{self.version['ApiVersion']}{quote(path, safe='/:@')}?{urlencode(words)}"
+        return self._request(action, method, address)
+
+    def _request(self, action: str, method: str, address: str) -> Any:
+        send = self._directly if self._socket_path else self._through_sdk
+        status, body = send(action, method, address)
+        if status >= 300:
+            reason = body.decode(errors="replace").strip()
+            with suppress(KeyError, TypeError, ValueError):
+                reason = json.loads(body)["message"]
+            raise RefusedError(action, status, reason)
+        try:
+            return json.loads(body) if body.strip() else None
+        except ValueError as error:
+            raise no_answer(action, error) from error
+
+    def _directly(self, action: str, method: str, address: str) -> tuple[int, bytes]:
+        try:
+            with closing(http.client.HTTPConnection("localhost")) as connection:
+                connection.sock = socket.socket(socket.AF_UNIX)
+                connection.sock.settimeout(_TIMEOUT)
+                connection.sock.connect(str(self._socket_path))
+                connection.request(method, address)
+                response = connection.getresponse()
+                return response.status, response.read()
+        except (OSError, http.client.HTTPException) as error:
+            raise no_answer(action, error) from error
+
+    def _through_sdk(self, action: str, method: str, address: str) -> tuple[int, bytes]:
+        with engine_call(action):
+            response = self.sdk.request(method, self.sdk.base_url + address, timeout=_TIMEOUT)
+        return response.status_code, response.content
+
+
+def _local_socket() -> str | None:
+    """Its path, if that is plain to see."""
+    host = os.environ.get("DOCKER_HOST")
+    if not host and (os.environ.get("DOCKER_CONTEXT") or _current_context()) in ("", "default"):
+        return "/var/run/docker.sock"
+    return host.removeprefix("unix://") if host and host.startswith("unix:///") else None
+
+
+def _current_context() -> str:
+    path = Path(os.environ.get("DOCKER_CONFIG") or os.path.expanduser("~/.docker"), "config.json")
+    with suppress(AttributeError, OSError, ValueError):
+        return str(json.loads(path.read_bytes()).get("currentContext", ""))
+    return ""

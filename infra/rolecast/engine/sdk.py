@@ -1,0 +1,44 @@
+"""Connects Docker's SDK to the engine that the `docker` command would use."""
+
+import os
+from typing import Any
+
+import docker
+import docker.context.config
+import docker.utils
+
+from rolecast.engine.failures import engine_call
+from rolecast.errors import SurroundingsError
+
+
+class _Client(docker.APIClient):
+    def __init__(self, **settings: Any) -> None:
+        """Reads the environment once. requests would at each call, and fail if a thread changed it then."""
+        super().__init__(**settings)
+        found = self.merge_environment_settings(self.base_url, {}, None, None, None)
+        self.proxies, self.verify, self.trust_env = found["proxies"], found["verify"], False
+
+    def merge_environment_settings(self, url: Any, proxies: Any, stream: Any, verify: Any, cert: Any) -> Any:
+        """requests would let REQUESTS_CA_BUNDLE outrank the engine's own certificate authority."""
+        return super().merge_environment_settings(url, proxies, stream, verify or self.verify, cert)
+
+
+def connect(socket_path: str | None, timeout: int) -> docker.APIClient:
+    with engine_call("connect"):
+        endpoint = {"base_url": f"unix://{socket_path}"} if socket_path else _endpoint()
+        return _Client(timeout=timeout, max_pool_size=32, **endpoint)
+
+
+def _endpoint() -> dict[str, Any]:
+    """From DOCKER_HOST, or else from the current context."""
+    found: dict[str, Any] = dict(docker.utils.kwargs_from_env())
+    if "base_url" not in found:
+        name = os.environ.get("DOCKER_CONTEXT") or docker.context.config.get_current_context_name()
+        if not (context := docker.ContextAPI.get_context(name)):
+            raise SurroundingsError(f'Docker has no context "{name}"', "see `docker context ls`.")
+        found = {"base_url": context.Host, "tls": context.TLSConfig or False} | found
+    if (found["base_url"] or "").startswith("ssh://"):
+        from rolecast.engine.ssh import tunnel
+
+        return {"base_url": tunnel(found["base_url"])}
+    return found
