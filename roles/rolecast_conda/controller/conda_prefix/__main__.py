@@ -7,6 +7,7 @@
 
 import asyncio
 import json
+import os
 import re
 import sys
 
@@ -23,6 +24,11 @@ def say(**message: object) -> None:
     print(json.dumps(message), flush=True)
 
 
+def refuse(message: str) -> None:
+    say(error=message)
+    os._exit(1)
+
+
 def message_of(error: Exception) -> str:
     """A mirror's address may hold a password or a token, which is left out."""
     message = re.sub(r"(?<=://)[^/\s]+@|(?<=/)t/[^/\s]+/", "", str(error))
@@ -36,7 +42,7 @@ async def make(request: Request) -> None:
     with cache.workspace() as workspace:
         records = await lock.records_for(request, network, workspace)
         folder, archive = workspace / "prefix", workspace / "part.tar"
-        await stage.install(records, folder, request, network)
+        await stage.install(records, folder, request, network, refuse)
         say(packages={record.name.normalized: str(record.version) for record in records})
         for paths in pack.parts(folder, request):
             pack.write(archive, folder, paths)

@@ -2,27 +2,36 @@
 
 import json
 import shutil
+from collections.abc import Callable
 from pathlib import Path
 
 import rattler
 from rattler.exceptions import InstallerError
 
 from . import cache
+from .guard import Guard
 from .host import Network
 from .request import Request, RequestError
 
 
 async def install(
-    records: list[rattler.RepoDataRecord], folder: Path, request: Request, network: Network
+    records: list[rattler.RepoDataRecord],
+    folder: Path,
+    request: Request,
+    network: Network,
+    refuse: Callable[[str], None],
 ) -> None:
     """The files are hard links into the cache: they must never be edited."""
+    packages = cache.folder("packages", request.subdir)
+    unpacked = {r.name.normalized: packages / f"{r.name.normalized}-{r.version}-{r.build}" for r in records}
     try:
         await rattler.install(
             records,
             folder,
             alternative_target_prefix=request.prefix,
             platform=rattler.Subdir(request.subdir),
-            cache_dir=cache.folder("packages", request.subdir),
+            cache_dir=packages,
+            reporter=Guard(unpacked, refuse),
             client=network.client,
             config=network.config,
             execute_link_scripts=False,

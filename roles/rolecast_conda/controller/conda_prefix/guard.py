@@ -1,0 +1,64 @@
+"""Keeps packages inside their prefix. rattler follows whatever path a package lists, on the controller."""
+
+import json
+import os
+import threading
+from collections.abc import Callable
+from pathlib import Path, PurePosixPath
+
+import rattler
+from rattler.install import InstallerReporter
+
+#: rattler writes in these too.
+_OWN_FOLDERS = ("conda-meta", "__clobbers__")
+_MOST_LINKS = 40
+
+
+class Guard(InstallerReporter):
+    """rattler calls it between unpacking a package in the cache and linking its files."""
+
+    def __init__(self, unpacked: dict[str, Path], refuse: Callable[[str], None]) -> None:
+        """`refuse` must end the process, since rattler passes over an exception."""
+        self._unpacked, self._refuse = unpacked, refuse
+        self._folders = set(map(PurePosixPath, _OWN_FOLDERS))
+        self._links: dict[PurePosixPath, str] = {}
+        self._lock = threading.Lock()
+
+    def on_link_start(self, operation: int, package_name: str) -> int:
+        with self._lock:
+            try:
+                self._add(self._unpacked[package_name])
+            except Exception as error:
+                self._refuse(f"refused the conda package {package_name}: {error}")
+        return 0
+
+    def _add(self, package: Path) -> None:
+        listed = rattler.PathsJson.from_package_directory_with_deprecated_fallback(package).paths
+        paths = [PurePosixPath(entry.relative_path) for entry in listed]
+        for path in [*paths, *_entry_points(package)]:
+            if path.is_absolute() or ".." in path.parts or path.match("conda-meta/*.json"):
+                raise ValueError(f"{path} leads out of the prefix")
+            self._folders.update(path.parents)
+        self._links |= {path: os.readlink(package / path) for path in paths if (package / path).is_symlink()}
+        for link in self._links:
+            nested = not self._links.keys().isdisjoint(link.parents)
+            if nested or (link in self._folders and not self._stays_inside(link)):
+                raise ValueError(f"{link} leads out of the prefix")
+
+    def _stays_inside(self, path: PurePosixPath) -> bool:
+        reached, ahead, followed = PurePosixPath(), list(path.parts), 0
+        while ahead:
+            part = ahead.pop(0)
+            if part == "/" or (part == ".." and not reached.parts) or followed > _MOST_LINKS:
+                return False
+            if target := self._links.get(reached / part):
+                ahead[:0], followed = PurePosixPath(target).parts, followed + 1
+            else:
+                reached = reached.parent if part == ".." else reached / part
+        return True
+
+
+def _entry_points(package: Path) -> list[PurePosixPath]:
+    file = package / "info" / "link.json"
+    lines = json.loads(file.read_bytes()).get("noarch", {}).get("entry_points", ()) if file.exists() else ()
+    return [PurePosixPath("bin", line.partition("=")[0].strip()) for line in lines]
