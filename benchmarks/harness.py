@@ -1,0 +1,129 @@
+"""What the benchmarks share: an engine and a cache of their own, a clock, and tables."""
+
+import argparse
+import json
+import os
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from rolecast.engine import Engine
+from rolecast.provision import host
+
+HERE = Path(__file__).resolve().parent
+sys.path.append(str(HERE.parent / "tests"))
+
+from private_engine import private_engine  # noqa: E402
+
+#: No builder goes to a registry for a name on loopback.
+LOCAL = "127.0.0.1:1/benchmark"
+BASE, PEER_BASE = f"{LOCAL}/base:latest", f"{LOCAL}/peer-base:latest"
+
+
+@dataclass(frozen=True)
+class Build:
+    seconds: float
+    #: Peak resident memory in MB, of rolecast and of the largest process that it started.
+    own: float
+    child: float
+    images: list
+
+    @property
+    def ran(self):
+        return {step["name"] for image in self.images for step in image["steps"] if step["status"] == "built"}
+
+
+def options(description, runs):
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--runs", type=int, default=runs, help="default: %(default)s")
+    parser.add_argument("--client", default="docker", help="a docker command that can build with BuildKit")
+    return parser
+
+
+def run(*command, cwd=None):
+    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(f"{' '.join(map(str, command))} failed:\n{done.stdout}{done.stderr}")
+    return done.stdout
+
+
+class Bench:
+    def __init__(self, folder, client):
+        self.folder, self.client = folder, client
+
+    def rolecast(self, target, *words):
+        command = [sys.executable, HERE / "measured.py", "build", target, "--no-verify", "--json", *words]
+        started = time.perf_counter()
+        printed = run(*command)
+        seconds = time.perf_counter() - started
+        own, child = (int(peak) / 1000 for peak in Path(os.environ["PEAKS"]).read_text().split())
+        return Build(seconds, own, child, json.loads(printed)["images"])
+
+    def buildkit(self, dockerfile, context, target=None, **arguments):
+        """Seconds."""
+        words = [f"--build-arg={name}={value}" for name, value in ({"BASE": PEER_BASE} | arguments).items()]
+        words += [f"--target={target}"] if target else []
+        words += [
+            f"--file={HERE}/peers/{dockerfile}.Dockerfile",
+            f"--tag={LOCAL}/{dockerfile}:{target or 'all'}",
+        ]
+        started = time.perf_counter()
+        run(self.client, "build", "--network=host", *words, context)
+        return time.perf_counter() - started
+
+    def forget(self):
+        """Leaves the bases, and no step, layer or download."""
+        refs = run(self.client, "images", "--format={{.Repository}}:{{.Tag}}").split()
+        if refs := [ref for ref in refs if ref not in (BASE, PEER_BASE) and "<none>" not in ref]:
+            run(self.client, "rmi", *refs)
+        run(self.client, "system", "prune", "--force")
+        run(self.client, "builder", "prune", "--all", "--force")
+        run(self.client, "volume", "rm", "--force", "rolecast-downloads")
+        shutil.rmtree(os.environ["ROLECAST_CACHE_DIR"], ignore_errors=True)
+        os.sync()
+
+    def add_peer_base(self):
+        context, lent = self.folder / "peer-base", host.files(None)
+        context.mkdir()
+        (context / "ca.pem").write_bytes(lent["ca.pem"])
+        (context / "pip.conf").write_bytes(lent["xdg/pip/pip.conf"])
+        self.buildkit("base", context, BASE=BASE)
+        run(self.client, "tag", f"{LOCAL}/base:all", PEER_BASE)
+
+
+@contextmanager
+def bench(client):
+    """It takes root, to start the engine. The base comes from the caller's cache."""
+    with private_engine() as engine, tempfile.TemporaryDirectory(prefix="benchmark-") as folder:
+        os.environ.update(DOCKER_HOST=engine, DOCKER_BUILDKIT="1", PEAKS=f"{folder}/peaks")
+        run(sys.executable, "-m", "rolecast", "build", "base", "--no-verify", "--image", BASE)
+        os.environ["ROLECAST_CACHE_DIR"] = f"{folder}/cache"
+        info, processor = Engine().info, re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+        print(
+            f"{info['NCPU']} cores of {processor[1] if processor else info['Architecture']}, "
+            f"{info['MemTotal'] / 2**30:.0f} GiB, Docker {info['ServerVersion']} on {info['Driver']}\n"
+        )
+        yield Bench(Path(folder), client)
+
+
+def spread(seconds):
+    digits = 2 if statistics.median(seconds) < 10 else 1
+    middle, least, most = (f"{of(seconds):.{digits}f}" for of in (statistics.median, min, max))
+    return f"{middle} ({least} to {most})" if len(seconds) > 1 else middle
+
+
+def peaks(builds):
+    return f"{max(build.own for build in builds):.0f}", f"{max(build.child for build in builds):.0f}"
+
+
+def table(header, rows):
+    for row in [header, ["---"] * len(header), *rows]:
+        print("|", " | ".join(map(str, row)), "|", flush=True)
+    print()

@@ -1,0 +1,3 @@
+- name: The workload
+  hosts: all
+  roles: [deps, clang, pydeps, env]
