@@ -59,14 +59,17 @@ def folder():
 
 
 @pytest.fixture(params=["classic", "containerd", "podman", "tls", "ssh"])
-def engine(request, root, folder):
+def engine(request, root, folder, server):
     """Its kind, and the environment that leads to it."""
     kind, host = request.param, f"unix://{folder}/socket"
     with ExitStack() as stack:
         if kind == "podman":
             (folder / "containers.conf").write_text(_PODMAN)
             service = f"podman --root $PWD/data system service --time 0 {host}"
-            stack.enter_context(_running(root, folder, f"CONTAINERS_CONF=$PWD/containers.conf {service}"))
+            plain = f'[[registry]]\nlocation = "{server}"\ninsecure = true\n'  # Docker assumes so on loopback
+            (folder / "registries.conf").write_text(plain)
+            settings = "CONTAINERS_CONF=$PWD/containers.conf CONTAINERS_REGISTRIES_CONF=$PWD/registries.conf"
+            stack.enter_context(_running(root, folder, f"{settings} {service}"))
         else:
             ports = stack.enter_context(_dockerd(root, folder, containerd=kind in ("containerd", "ssh")))
         if kind == "tls":

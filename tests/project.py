@@ -61,21 +61,22 @@ class Project:
         return Build(done.returncode, json.loads(done.stdout), done.stderr)
 
     def build(self, *words, env=None, status=0, verify=False, command="build"):
-        options = [] if verify or command == "plan" else ["--no-verify"]
-        options += [] if "--base" in words else ["--base", self.base]
-        options += [] if "--image" in words else ["--image", self.image]
-        build = self.call(command, *words, *options, env=env)
+        build = self.call(command, *words, *self._options(words, verify or command == "plan"), env=env)
         assert build.status == status, build.said
         return build
 
+    def _options(self, words, verify):
+        options = [] if verify else ["--no-verify"]
+        options += [] if "--base" in words or not self.base else ["--base", self.base]
+        return options + ([] if "--image" in words else ["--image", self.image])
+
     @contextmanager
-    def start(self, *words):
+    def start(self, *words, env=None, verify=False):
         """A build that goes on in the background, and is ended if the test fails."""
-        command = [sys.executable, "-m", "rolecast", "build", "--base", self.base, "--image", self.image]
         with subprocess.Popen(
-            [*command, "--no-verify", *words],
+            [sys.executable, "-m", "rolecast", "build", *words, *self._options(words, verify)],
             cwd=self.folder,
-            env=os.environ | self.env,
+            env=os.environ | self.env | (env or {}),
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,

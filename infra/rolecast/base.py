@@ -47,6 +47,7 @@ def _from_engine(context: Context, chain: Chain, ref: str, pull: bool) -> None:
         if context.planning:
             chain.report(StepResult("base", [], "stale", why))
             return
+        chain.before_work()
         chain.progress.say(f"pulling {ref}")
         try:
             engine.pull(ref, context.chosen_platform)
@@ -93,7 +94,8 @@ def _from_mirror(context: Context, chain: Chain, suite: str, mirror: Mirror, pul
     if context.planning:
         chain.report(StepResult("base", [], "stale", why))
         return
-    with context.records.locked(key):
+    chain.before_work()
+    with context.locked(key):
         if reuse():
             return
         chain.progress.step_started("base", why)

@@ -1,20 +1,22 @@
 """spec -> base -> each step: reuse its record, or run it into a layer -> image -> verify -> push -> tag."""
 
+import functools
 import re
 from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rolecast import provides
 from rolecast.base import lay_base
-from rolecast.errors import CheckError, RolecastError, SurroundingsError
+from rolecast.errors import CheckError, RolecastError, SurroundingsError, from_system
 from rolecast.lock import LockChoices, base_name, pins_for
 from rolecast.oci.image import Image
 from rolecast.oci.store import DamagedBlobError
 from rolecast.packages.lockfile import LockedImage
 from rolecast.provision.chain import Chain
 from rolecast.provision.context import Context
+from rolecast.provision.folding import MOST_LAYERS, folded
 from rolecast.provision.playbook import Playbook
 from rolecast.provision.progress import Progress, StepResult
 from rolecast.provision.python import ensure_python
@@ -29,6 +31,8 @@ if TYPE_CHECKING:
 
 #: Holds what a failed build left, to look into. The next build of that name replaces or removes it.
 FAILED_REPOSITORY = "rolecast-failed"
+#: Seconds that the variants of a matrix get to clear up. The next build sweeps what they leave.
+_TIME_TO_STOP = 10
 
 
 @dataclass(frozen=True)
@@ -73,12 +77,16 @@ def build_all(
 
     if len(variants) == 1 or choices.jobs == 1:
         return [one(variant) for variant in variants]
-    with ThreadPoolExecutor(choices.jobs) as pool:
-        try:
-            return list(pool.map(one, variants))
-        except BaseException:
-            context.interrupted.set()
-            raise
+    pool, futures = ThreadPoolExecutor(choices.jobs), []
+    try:
+        futures += [pool.submit(one, variant) for variant in variants]
+        return [future.result() for future in futures]
+    except BaseException:
+        context.interrupted.set()
+        wait([future for future in futures if not future.cancel()], _TIME_TO_STOP)
+        raise
+    finally:
+        pool.shutdown(wait=False)
 
 
 def _build_mending(
@@ -98,6 +106,8 @@ def _build_mending(
                 _build(context, chain, workshop, built, choices)
         except RolecastError as error:
             built.error = error
+        except OSError as error:
+            built.error = from_system(error)
         except DamagedBlobError as error:
             if str(error) not in damaged:
                 damaged.add(str(error))
@@ -119,21 +129,32 @@ def _build(context: Context, chain: Chain, workshop: Workshop, built: Built, cho
         advice = f"to enter {what}: docker run --rm -it --network host --user 0 --entrypoint sh {failed_ref}"
         error.hint = "\n".join(filter(None, [error.hint, advice]))
 
+    playbooks = [Playbook(context, chain, workshop, variant, run) for run in variant.runs]
+
+    @functools.cache
+    def check_playbooks() -> None:
+        for playbook in playbooks:
+            playbook.check()
+
+    chain.before_work = check_playbooks
     publisher = _publisher(context, variant, choices)
     lay_base(context, chain, variant.base, choices.pull)
     if variant.runs and chain.has_base:
         ensure_python(context, chain, workshop)
     try:
-        for run in variant.runs:
-            Playbook(context, chain, workshop, variant).run(run)
+        for playbook in playbooks:
+            playbook.run()
     except RolecastError as error:
         _share_steps(context, chain)
         if error.exit_status == 3 and chain.steps and chain.steps[-1].status == "failed":
             keep(chain.image, error, f"the image as it stood before {chain.steps[-1].name}")
         raise
     workshop.dismiss()
+    fitting = None if chain.first_stale else folded(context, chain.image, chain.records)
+    if not fitting and not chain.first_stale:
+        chain.report(StepResult("layers", [], "stale", f"there are over {MOST_LAYERS}, to be merged"))
     _share_steps(context, chain)
-    if chain.first_stale:
+    if not fitting:
         return
 
     built.locked = LockedImage(base_name(variant), chain.suites, chain.taken)
@@ -142,7 +163,7 @@ def _build(context: Context, chain: Chain, workshop: Workshop, built: Built, cho
     if outdated := chain.pins.outdated(chain.taken, finished=True):
         chain.progress.say(f"warning: {outdated}")
 
-    image = _finished(chain, variant)
+    image = _finished(fitting, chain, variant)
     built.digest = image.digest
     if context.planning:
         built.published = publisher is not None and publisher.is_published(image)
@@ -167,6 +188,8 @@ def _build(context: Context, chain: Chain, workshop: Workshop, built: Built, cho
         publisher.push(image)
         chain.progress.say("published")
     built.refs, built.published = refs, publisher is not None
+    if context.interrupted.is_set():
+        raise KeyboardInterrupt
     for name in reversed(refs):
         engine.tag(ref, name)
     engine.untag(failed_ref)
@@ -190,9 +213,8 @@ def _share_steps(context: Context, chain: Chain) -> None:
         context.remote.share(chain.records)
 
 
-def _finished(chain: Chain, variant: Variant) -> Image:
+def _finished(image: Image, chain: Chain, variant: Variant) -> Image:
     """The base's settings, with what the roles provide and the spec sets."""
-    image = chain.image
     env = provides.environment(provides.parse(chain.provides), image.env)
     standard = {"title": variant.target.name, "base.name": base_name(variant)}
     labels = {f"org.opencontainers.image.{key}": value for key, value in standard.items()}
@@ -205,7 +227,12 @@ def _verify(context: Context, chain: Chain, variant: Variant, ref: str, strict: 
     options = Options(variant.expect, variant.target.spec.verify.waive, variant.tests, strict)
     chain.progress.step_started("verify", "")
     report = verify(
-        context.engine, ref, options, reuse=not context.no_cache, progress=chain.progress.task_started
+        context.engine,
+        ref,
+        options,
+        reuse=not context.no_cache,
+        progress=chain.progress.task_started,
+        stop=context.interrupted,
     )
     chain.progress.verified(report)
     return report

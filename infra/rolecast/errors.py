@@ -1,6 +1,6 @@
 """The kinds of error, each with its exit status. `cli` alone turns them into messages."""
 
-import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -42,7 +42,16 @@ class SurroundingsError(RolecastError):
     exit_status = 4
 
 
+def from_system(error: OSError) -> SurroundingsError:
+    if error.errno in (errno.ENOSPC, errno.EDQUOT):
+        hint = "free some space, as with `rolecast prune`, or point ROLECAST_CACHE_DIR at another disk."
+        return SurroundingsError(f"the disk is full: {error}", hint)
+    return SurroundingsError(str(error))
+
+
 def suggest(word: str, valid: Iterable[str]) -> str:
     """A sentence that offers the nearest valid name, or nothing if none is near."""
+    import difflib
+
     nearest = difflib.get_close_matches(word, list(valid), n=1)
     return f'did you mean "{nearest[0]}"?' if nearest else ""

@@ -10,11 +10,10 @@ from rolecast.build import FAILED_REPOSITORY
 from rolecast.cache import eviction, usage
 from rolecast.engine import Engine
 from rolecast.engine.leftovers import Leftovers
-from rolecast.engine.owner import is_abandoned
 from rolecast.oci.image import FORMAT_LABEL
-from rolecast.oci.load import SCRATCH_REPOSITORY
 from rolecast.provision.container import DOWNLOADS_VOLUME
 from rolecast.shell.caches import volume_pattern
+from rolecast.sweep import abandoned_images
 
 
 @dataclass(frozen=True)
@@ -50,9 +49,7 @@ def prune_engine(engine: Engine, room: int, shell_caches: bool, dry_run: bool) -
     for container in leftovers.stopped_containers():
         if dry_run or leftovers.remove_container(container):
             yield Removed("containers", container[:12])
-    scratch = leftovers.tags(SCRATCH_REPOSITORY, FORMAT_LABEL)
-    abandoned = [ref for ref in scratch if is_abandoned(ref.rpartition(":")[2])]
-    for ref in [*abandoned, *leftovers.tags(FAILED_REPOSITORY, FORMAT_LABEL)]:
+    for ref in [*abandoned_images(leftovers), *leftovers.tags(FAILED_REPOSITORY, FORMAT_LABEL)]:
         if dry_run or leftovers.remove_image(ref):
             yield Removed("images", ref)
     for name, size in leftovers.idle_volumes().items():

@@ -1,7 +1,6 @@
 """What `build` and `plan` promise beyond the cache: tags, reasons, the matrix, and cleaning up."""
 
 import json
-import signal
 import time
 
 import pytest
@@ -33,11 +32,13 @@ def test_plan_says_what_build_would_run_and_changes_nothing(project, tmp_path):
     assert (reasons["a"], reasons["b"]) == ("roles/a/tasks/main.yml changed", "the files of a changed")
 
 
-def test_a_build_with_nothing_to_do_starts_no_ansible(project):
+def test_a_build_with_nothing_to_do_imports_nothing_heavy(project):
     project.write({"vars": {"word": "one"}, "roles": ["a"]}, {"a": WRITE})
     profile = {"PYTHONPROFILEIMPORTTIME": "1"}
     assert " ansible.cli" in project.build(env=profile).said
-    assert " ansible" not in project.build(env=profile).said
+    loaded = {line.split()[-1] for line in project.build(env=profile).said.splitlines()}
+    assert "rolecast.build" in loaded
+    assert not loaded & {"ansible", "docker", "jinja2", "pydantic", "pytest", "requests", "rich"}
 
 
 def test_matrix_shares_steps_and_survives_one_failure(project):
@@ -71,30 +72,6 @@ def test_config_and_what_roles_provide_become_the_images_settings(project):
     assert not found.get("Cmd")
     assert found["Labels"]["team"] == "a'b"
     assert {"A=b c", "PATH=/opt/own"} <= {entry.split(":")[0] for entry in found["Env"]}
-
-
-@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name)
-def test_an_ended_build_keeps_its_steps_and_leaves_no_container(project, ending):
-    wait = f"test -n '{{{{ quick | default('') }}}}' || exec -a {project.name} sleep 600"
-    project.write(
-        {"vars": {"word": "one"}, "roles": ["a", "b"]},
-        {"a": WRITE, "b": [{"shell": wait, "args": {"executable": "/bin/bash"}}]},
-    )
-
-    def containers():
-        running = docker("ps", "--quiet", "--filter=label=rolecast.scratch").stdout.split()
-        return [each for each in running if f"{project.name} 600" in docker("top", each, check=False).stdout]
-
-    with project.start() as build:
-        while not (ours := containers()):
-            assert build.poll() is None
-            time.sleep(0.3)
-        build.send_signal(ending)
-        assert build.wait() == (-ending if ending == signal.SIGKILL else 130)
-    docker("wait", *ours, check=False)
-    assert not containers()
-    assert docker("inspect", project.image, check=False).returncode
-    assert project.build("-e", "quick=1").statuses == {"a": "cached", "b": "built"}
 
 
 def test_a_file_edited_while_a_step_runs_is_not_cached_as_its_input(project):

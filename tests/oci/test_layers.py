@@ -1,15 +1,17 @@
-"""Whatever happens in a container, an image made of its layers holds the same files."""
+"""Whatever happens in a container, an image made of its layers holds the same files, merged or not."""
 
 import random
 import shlex
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
 from rolecast.errors import StepError
-from rolecast.oci.image import Image
+from rolecast.oci.image import Image, Layer
 from rolecast.oci.layers import Layers
 from rolecast.oci.load import loaded
+from rolecast.oci.merge import merged
 from rolecast.oci.store import Store
 
 EPOCH = 946684800
@@ -28,6 +30,7 @@ def random_command(chance):
             f"rm -rf {one}; ln -s nowhere {one}",
             f"rm -rf {one}; mkdir {one}",
             f"rm -rf {one}",
+            f"ln -f {one}/a {other}",
             f"mv -T {one} {other}",
             f"chmod {chance.choice(['700', '4755', '1777'])} {one}",
             f"chown -h {chance.randrange(70000)} {one}",
@@ -42,7 +45,7 @@ def watched(engine, base_image, tmp_path):
         yield container, layers
 
 
-@pytest.mark.parametrize("seed", [1, 2])
+@pytest.mark.parametrize("seed", [1, 2, 3])
 def test_applying_the_layers_gives_the_files(engine, base_image, tmp_path, watched, seed):
     (container, layers), chance = watched, random.Random(seed)
     image = Image.of(engine.inspect(base_image), EPOCH)
@@ -51,8 +54,13 @@ def test_applying_the_layers_gives_the_files(engine, base_image, tmp_path, watch
         image = image.with_layer(layers.take({}).layer, "test")
     expected = container.run(["sh", "-c", LISTING]).stdout
     assert expected.count(b"\0") > 20
-    with loaded(engine, Store(tmp_path), image) as ref, engine.start(ref) as copy:
-        assert copy.run(["sh", "-c", LISTING]).stdout == expected
+    store, (*base, a, b, c, d, e, f, g, h) = Store(tmp_path), image.layers
+    groups = [[a], [b, c, d], [e, f, g, h]]
+    fewer = [Layer(store.add(merged(store, [layer.blob for layer in group])), "test") for group in groups]
+    assert fewer[0] == a
+    for each in (image, replace(image, layers=(*base, *fewer))):
+        with loaded(engine, store, each) as ref, engine.start(ref) as copy:
+            assert copy.run(["sh", "-c", LISTING]).stdout == expected
 
 
 def test_what_came_and_went_makes_no_layer(watched):

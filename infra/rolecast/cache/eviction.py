@@ -26,10 +26,20 @@ class Worth(IntEnum):
 
 
 _HASH, _RANDOM = "[0-9a-f]{64}", "[a-z0-9_]{8}"
-_WRITTEN_TO = ("", "blobs/sha256/", "conda/*/", "conda/packages/*/", "downloads/", "galaxy/", "records/v*/*/")
+_WRITTEN_TO = (
+    "",
+    "verified/",
+    "blobs/sha256/",
+    "conda/*/",
+    "conda/packages/*/",
+    "downloads/",
+    "galaxy/",
+    "records/v*/*/",
+)
 #: For each kind, a glob of where it lies and a pattern for its names.
 _KINDS = [
     *(("leftovers", Worth.NONE, f"{folder}partial-*", f"partial-{_RANDOM}") for folder in _WRITTEN_TO),
+    ("leftovers", Worth.NONE, "rolecast-run-*", f"rolecast-run-{_RANDOM}"),
     ("leftovers", Worth.NONE, "conda/staging/*", f"tmp{_RANDOM}"),
     ("leftovers", Worth.NONE, "verified/*", rf"tmp{_RANDOM}\.tmp"),
     ("leftovers", Worth.NONE, "locks/*", _HASH),
@@ -55,11 +65,12 @@ class Entry:
     used: float
 
 
-def entries(cache: Path) -> list[Entry]:
+def entries(cache: Path, up_to: Worth = Worth.NOTE) -> list[Entry]:
     """The first to go comes first."""
     paths = [
         (kind, worth, path)
         for kind, worth, glob, name in _KINDS
+        if worth <= up_to
         for path in cache.glob(glob)
         if re.fullmatch(name, path.name)
     ]

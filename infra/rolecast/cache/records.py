@@ -3,10 +3,11 @@
 import json
 import os
 import tempfile
+import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, ClassVar, Literal, NamedTuple
 
@@ -59,26 +60,32 @@ class Records:
     def get(self, name: RecordName) -> Record | None:
         return _read(self._folder / name.key / f"{name.inputs}.json")
 
-    def add(self, key: object, record: Record) -> None:
-        """Replaces a record with the same inputs."""
+    def add(self, key: object, record: Record, kept: int = KEPT_PER_KEY) -> None:
+        """Replaces a record with the same inputs, and drops all but the `kept` newest."""
         folder = self._folder / digest(key)
-        folder.mkdir(parents=True, exist_ok=True)
-        content = asdict(record)
-        with tempfile.NamedTemporaryFile("w", dir=folder, prefix="partial-", delete=False) as file:
-            json.dump({"checksum": digest(content), "record": content}, file)
-        os.replace(file.name, folder / f"{_inputs_digest(record)}.json")
+        target = folder / f"{_inputs_digest(record)}.json"
+        write_checked(target, vars(record))
         with suppress(FileNotFoundError):  # another build may be at it too
-            for path in sorted(folder.glob("*.json"), key=os.path.getmtime)[:-KEPT_PER_KEY]:
+            others = sorted(set(folder.glob("*.json")) - {target}, key=os.path.getmtime, reverse=True)
+            for path in others[kept - 1 :]:
                 path.unlink()
 
     @contextmanager
-    def locked(self, key: object) -> Iterator[None]:
+    def locked(self, key: object, interrupted: threading.Event) -> Iterator[None]:
         """Makes others who want this key wait for the record, rather than do the same work."""
         import filelock
 
         self._locks.mkdir(parents=True, exist_ok=True)
-        with filelock.FileLock(self._locks / digest(key), thread_local=False):
+        lock = filelock.FileLock(self._locks / digest(key), thread_local=False)
+        while not lock.is_locked:
+            if interrupted.is_set():
+                raise KeyboardInterrupt
+            with suppress(filelock.Timeout):
+                lock.acquire(timeout=0.2)
+        try:
             yield
+        finally:
+            lock.release()
 
 
 def _inputs_digest(record: Record) -> str:
@@ -87,8 +94,27 @@ def _inputs_digest(record: Record) -> str:
 
 
 def _read(path: Path) -> Record | None:
+    with suppress(TypeError):
+        return Record(**read_checked(path))
+    return None
+
+
+def write_checked(path: Path, content: object) -> None:
+    """As JSON with a checksum, whole or not at all."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    handle, partial = tempfile.mkstemp(dir=path.parent, prefix="partial-")
+    try:
+        with open(handle, "w") as file:
+            file.write(json.dumps({"checksum": digest(content), "record": content}))
+        os.replace(partial, path)
+    finally:
+        Path(partial).unlink(missing_ok=True)
+
+
+def read_checked(path: Path) -> Any:
+    """None if the file is missing or damaged."""
     with suppress(OSError, KeyError, TypeError, ValueError):
         document = json.loads(path.read_bytes())
         if document["checksum"] == digest(document["record"]):
-            return Record(**document["record"])
+            return document["record"]
     return None

@@ -3,16 +3,34 @@
 import fcntl
 import os
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
+
+from rolecast.cache.scratch import clear_abandoned, scratch_folder
 
 #: It is never removed: whoever made it anew would lock another file.
 _LOCK = "in-use.lock"
 
 
-def in_use(cache: Path, waiting: Callable[[], None] = lambda: None) -> AbstractContextManager[None]:
+@contextmanager
+def in_use(cache: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Nothing is pruned until the block ends. `waiting` is called if a prune has to finish first."""
-    return _locked(cache, fcntl.LOCK_SH, waiting)
+    with _locked(cache, fcntl.LOCK_SH, waiting), scratch_folder(cache):  # it stays if we are killed
+        yield
+
+
+def clear_half_written(cache: Path) -> None:
+    """If a command was killed while it used the cache, and none is using it now."""
+
+    def give_up() -> None:
+        raise BlockingIOError
+
+    with suppress(BlockingIOError), alone(cache, give_up):
+        if clear_abandoned(cache):
+            from rolecast.cache import eviction
+
+            for entry in eviction.entries(cache, eviction.Worth.NONE):
+                eviction.remove(entry)
 
 
 def alone(cache: Path, waiting: Callable[[], None]) -> AbstractContextManager[None]:

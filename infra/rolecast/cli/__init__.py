@@ -5,18 +5,18 @@ the command that was asked for is imported.
 """
 
 import argparse
-import errno
 import importlib
 import json
+import os
 import signal
 import sys
-import traceback
+import threading
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from rolecast import __version__
 from rolecast.cli.outcome import Outcome, show_error
-from rolecast.errors import RolecastError, SurroundingsError, UsageError, suggest
+from rolecast.errors import RolecastError, SurroundingsError, UsageError, from_system, suggest
 
 COMMANDS = {
     "build": "Build an image, verify it and tag it.",
@@ -56,12 +56,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         outcome = _failure(error.exit_status, error.message, error.hint)
     except Exception as error:
         if args.verbose:
-            traceback.print_exc()
+            sys.excepthook(type(error), error, error.__traceback__)
         outcome = _failure(SurroundingsError.exit_status, *_describe(error))
     if args.json:
         print(json.dumps({"ok": outcome.status == 0, **outcome.document}, indent=2))
     elif outcome.text:
         print(outcome.text)
+    if outcome.status == INTERRUPTED and argv is None:
+        # Python would wait for a thread that is stuck, as on a stalled mirror.
+        leaving = threading.Timer(1, os._exit, [INTERRUPTED])
+        leaving.daemon = True
+        sys.stdout.flush()
+        leaving.start()
     return outcome.status
 
 
@@ -93,11 +99,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
 
 
 def _describe(error: Exception) -> tuple[str, str]:
-    if not isinstance(error, OSError):
-        return f"{type(error).__name__}: {error}", "this is a bug in rolecast; -v shows the traceback."
-    if error.errno in (errno.ENOSPC, errno.EDQUOT):
-        return f"the disk is full: {error}", "free some space, or point ROLECAST_CACHE_DIR at another disk."
-    return str(error), ""
+    if isinstance(error, OSError):
+        return (known := from_system(error)).message, known.hint
+    return f"{type(error).__name__}: {error}", "this is a bug in rolecast; -v shows the traceback."
 
 
 def _failure(status: int, message: str, hint: str = "") -> Outcome:

@@ -17,6 +17,7 @@ from rolecast.errors import UsageError
 from rolecast.lock import LockChoices
 from rolecast.provision.context import Context
 from rolecast.spec import Overrides, find_target, variants_of
+from rolecast.sweep import sweep
 
 _ARCHITECTURES = {"x86_64": "amd64", "amd64/v1": "amd64", "aarch64": "arm64", "arm64/v8": "arm64"}
 _KNOWN = ("amd64", "arm64", "ppc64le", "riscv64", "s390x")
@@ -92,6 +93,8 @@ def call(
         from rolecast.publish import for_platform
 
         variants = [for_platform(variant, context.platform) for variant in variants]
+    if not planning:
+        sweep(context.engine, context.cache)
     with (
         Display([variant.refs[0] for variant in variants], quiet=planning) as display,
         nullcontext()

@@ -4,8 +4,6 @@ import os
 from dataclasses import dataclass
 from urllib.parse import urlsplit
 
-import docker
-
 from rolecast.engine.client import Engine
 from rolecast.engine.failures import engine_call
 
@@ -33,6 +31,8 @@ class Identity:
 
 def address() -> str:
     """From DOCKER_HOST, or else from the current context."""
+    import docker
+
     with engine_call("connect"):
         return os.environ.get("DOCKER_HOST") or str(
             docker.ContextAPI.kwargs_from_context().get("base_url", "")
@@ -43,16 +43,21 @@ def is_remote() -> bool:
     return urlsplit(address()).scheme in ("tcp", "ssh", "http", "https")
 
 
+def store_of(engine: Engine) -> str:
+    if any("podman" in part["Name"].lower() for part in engine.link.version.get("Components") or ()):
+        return "podman"
+    status = engine.info.get("DriverStatus") or ()
+    return "containerd" if any("containerd.snapshotter" in value for _, value in status) else "classic"
+
+
 def identify(engine: Engine) -> Identity:
-    version, info = engine.link.version, engine.info
-    is_podman = any("podman" in part["Name"].lower() for part in version.get("Components") or ())
-    has_snapshotter = any("containerd.snapshotter" in value for _, value in info.get("DriverStatus") or ())
+    version, info, store = engine.link.version, engine.info, store_of(engine)
     security = tuple(text.split(",")[0].removeprefix("name=") for text in info.get("SecurityOptions") or ())
     return Identity(
-        kind="podman" if is_podman else "docker",
+        kind="podman" if store == "podman" else "docker",
         version=version["Version"],
         api_version=version["ApiVersion"],
-        store="podman" if is_podman else "containerd" if has_snapshotter else "classic",
+        store=store,
         driver=info.get("Driver", ""),
         platform=f"{version['Os']}/{version['Arch']}",
         address=address(),

@@ -1,10 +1,12 @@
 """Hands an image to the engine, without the layers that it has."""
 
+import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
 from rolecast.engine import Engine, ImageInfo
+from rolecast.engine.identity import store_of
 from rolecast.engine.owner import owned_name
 from rolecast.errors import SurroundingsError
 from rolecast.oci import tars
@@ -16,7 +18,7 @@ _MEDIA = "application/vnd.oci.image."
 
 
 @contextmanager
-def loaded(engine: Engine, store: Store, image: Image) -> Iterator[str]:
+def loaded(engine: Engine, store: Store, image: Image, stop: threading.Event | None = None) -> Iterator[str]:
     """A reference to the image that holds until the block ends. Tag it to keep it."""
     ref = f"{SCRATCH_REPOSITORY}:{owned_name()}"
     others = engine.images(FORMAT_LABEL)
@@ -24,13 +26,20 @@ def loaded(engine: Engine, store: Store, image: Image) -> Iterator[str]:
         image = _with_base_layers(engine, store, image)
         others = [other for other in others if _is_uncompressed(store, other)]
     held = max((_shared(image.diff_ids, other.layers) for other in others), default=0)
+
+    def archive(without: int) -> Iterator[bytes]:
+        for piece in _archive(store, image, ref, without):
+            if stop and stop.is_set():
+                raise KeyboardInterrupt
+            yield piece
+
     try:
         try:
-            engine.load(_archive(store, image, ref, held))
+            engine.load(archive(held))
         except SurroundingsError:
             if not held:
                 raise
-            engine.load(_archive(store, image, ref, 0))  # someone removed those layers meanwhile
+            engine.load(archive(0))  # someone removed those layers meanwhile
         yield ref
     finally:
         engine.untag(ref)
@@ -38,9 +47,7 @@ def loaded(engine: Engine, store: Store, image: Image) -> Iterator[str]:
 
 def _keeps_blobs(engine: Engine) -> bool:
     """The containerd store runs an image whose blobs it lacks, but cannot save or push it."""
-    from rolecast.engine.identity import identify
-
-    return identify(engine).store == "containerd"
+    return store_of(engine) == "containerd"
 
 
 def _with_base_layers(engine: Engine, store: Store, image: Image) -> Image:

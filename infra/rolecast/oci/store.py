@@ -61,6 +61,10 @@ class Store:
             raise
         return Blob("sha256:" + hashed.hexdigest(), size)
 
+    def check(self, blob: Blob) -> None:
+        for _ in self.read(blob):
+            pass
+
     def read(self, blob: Blob) -> Iterator[bytes]:
         """The blob in pieces. Raises at the end if they do not add up to its digest."""
         path, hashed = self.path(blob.digest), hashlib.sha256()

@@ -1,6 +1,6 @@
 """An image as it grows, and what a step adds to it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -54,6 +54,8 @@ class Effect:
 class Chain:
     def __init__(self, progress: Progress, pins: Pins) -> None:
         self.progress, self.pins = progress, pins
+        #: Called before a container or Ansible starts. A build with nothing to do never gets there.
+        self.before_work: Callable[[], None] = lambda: None
         #: What a lock of this image holds: by step, the files from the network, and a Debian base's suites.
         self.taken: dict[str, list[Taken]] = {}
         self.suites: Sequence[str] = ()

@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -67,6 +68,9 @@ class Context:
         if not self.planning and not (known and known.made == record.made):
             self.records.add(key, record)
         return name
+
+    def locked(self, key: object) -> AbstractContextManager[None]:
+        return self.records.locked(key, self.interrupted)
 
     def can_get(self, layer: Blob | None) -> bool:
         return layer is None or self.store.has(layer) or bool(self.remote and self.remote.offers(layer))

@@ -11,9 +11,13 @@ from rolecast.spec.reader import shown
 from rolecast.verify import explain_text
 
 _LAST_LINES = 40
-_SURROUNDINGS = re.compile(
-    r"No space left on device|Temporary failure (in name resolution|resolving)|Could not resolve|"
-    r"Network is unreachable|(Could not|Unable to) connect to \S+:"
+#: In the words of apt, pip, curl and get_url: a server is out of reach, overloaded, silent, or stops short.
+_NETWORK = re.compile(
+    r"Temporary failure (in name resolution|resolving)|Could not resolve|Network is unreachable|"
+    r"(Could not|Unable to) connect to \S+:|"
+    r"(Failed to fetch \S+ +|too many |returned error: |HTTP Error )(429|5\d\d)\b|"
+    r"Failed to fetch \S+ +(Connection (failed|timed out)|Undetermined Error)|"
+    r"(Connection failure:|urlopen error) .*(timed out|refused|reset)|Read timed out|Incomplete ?[Rr]ead"
 )
 _UNRESOLVED = re.compile(r"\(constraint\)|No matching distribution|[Uu]nmet dependencies|broken packages")
 _OFFLINE = (
@@ -43,7 +47,9 @@ def task_error(step: str, task: Mapping[str, Any], target: Target, pins: Pins) -
         advice.append(_OFFLINE)
     elif pins.locked and _UNRESOLVED.search(task["output"]):
         advice.append(_LOCKED)
-    kind = SurroundingsError if _SURROUNDINGS.search(task["output"]) else StepError
+    if is_network := _NETWORK.search(task["output"]):
+        advice += [] if pins.offline else ["the server or the network failed; the steps so far are kept."]
+    kind = SurroundingsError if is_network or "No space left on device" in task["output"] else StepError
     message = f'in {step}, the task "{task["name"]}"{where} failed:{output}'
     return kind(message, "\n".join(filter(None, [*advice, _collection_hint(task["output"])])))
 

@@ -39,7 +39,7 @@ class Requirements:
     def install(self, progress: Progress) -> None:
         assert self.folder is not None
         self.folder.parent.mkdir(parents=True, exist_ok=True)
-        with self._context.records.locked(str(self.folder)):
+        with self._context.locked(str(self.folder)):
             if not self.missing:
                 return
             with tempfile.TemporaryDirectory(dir=self.folder.parent, prefix="partial-") as scratch:

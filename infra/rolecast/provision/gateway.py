@@ -19,7 +19,7 @@ class Gateway:
         self._listener.bind(str(path))
         self._listener.listen()
         #: What kept a command from starting. Ansible only learns that its connection failed.
-        self.error: Exception | None = None
+        self.error: BaseException | None = None
         threading.Thread(target=self._accept, daemon=True).start()
 
     def close(self) -> None:
@@ -40,7 +40,7 @@ class Gateway:
                 user, *argv = request.decode(errors="replace").split("\0")
                 try:
                     process = self._spawn(argv, user)
-                except Exception as error:
+                except (Exception, KeyboardInterrupt) as error:
                     self.error = error
                     return
                 with closing(process):

@@ -61,6 +61,10 @@ class _Effect(_Shape):
     taken: list[_Taken]
 
 
+class _Merged(_Shape):
+    layer: _Blob
+
+
 class _Journal(BaseModel):
     state: Json[list[list[Any]]] | Literal[""]
 
@@ -114,6 +118,7 @@ class _Envelope(_Shape):
 _RESULTS: dict[str, list[type[BaseModel]]] = {
     "base": [_Base],
     "python": [_Effect],
+    "merged": [_Merged],
     "step": [_Effect, _Journal],
     "playbook": [_Playbook],
 }

@@ -33,13 +33,14 @@ else echo "it has none of apt-get, dnf, microdnf, zypper and apk"; exit 1; fi"""
 
 def ensure_python(context: Context, chain: Chain, workshop: Workshop) -> None:
     key = ["python", ground(chain.image)]
-    with nullcontext() if context.planning else context.records.locked(key):
+    with nullcontext() if context.planning else context.locked(key):
         if record := _recorded(context, key):
             step = StepResult("python", [], record.status)
         elif context.planning:
             chain.report(StepResult("python", [], "stale", "the base has not been searched for a Python yet"))
             return
         else:
+            chain.before_work()
             started = time.monotonic()
             record = Record({}, _find_or_install(chain, workshop).to_json())
             step = StepResult("python", [], "built", _WHY, seconds=time.monotonic() - started)

@@ -11,8 +11,9 @@ from rolecast.cache.inputs import digest
 from rolecast.cache.records import Record, RecordName
 from rolecast.oci.image import Image
 from rolecast.packages.lockfile import Taken
-from rolecast.provision.chain import Chain, Effect, ground, step_name
+from rolecast.provision.chain import Chain, Effect, ground
 from rolecast.provision.context import Context
+from rolecast.provision.hindsight import Hindsight, why_stale
 from rolecast.provision.offer import Offer
 from rolecast.provision.progress import Status, StepResult
 from rolecast.provision.scout import Scout
@@ -42,10 +43,13 @@ class Steps:
     ) -> None:
         """`label` names the image, to find its last build when a step is to be explained."""
         self._context, self._chain, self._workshop = context, chain, workshop
-        self._project, self._label, self._scout = project, label, scout
+        self._project, self._scout = project, scout
+        self._hindsight = Hindsight(context, chain, project, label)
         self.running: _Running | None = None
         #: Each step so far, as the record of the whole playbook keeps it.
         self.history: list[dict[str, Any]] = []
+        #: How many of them came before the first that ran.
+        self.first_run: int | None = None
         #: The input that ties the playbook to this checkout, once a step that ran has shown the need.
         self.location: dict[str, str] = {}
 
@@ -90,10 +94,10 @@ class Steps:
             def made_meanwhile(key: object) -> list[Record]:
                 """Only a step that would have to run waits for others who are at the same key."""
                 if may_run:
-                    lock.enter_context(context.records.locked(key))
+                    lock.enter_context(context.locked(key))
                 return context.usable_records(key)
 
-            last = context.records.find(self._last_key(name))[:1]
+            last = self._hindsight.last(name)
             candidates: list[Record] = []
             now: dict[str, str] = {}
             for find in (context.usable_records, context.remote_records, made_meanwhile):
@@ -103,14 +107,18 @@ class Steps:
                 matching = [r for r in candidates if not reasons.changed_inputs(r.inputs, now)]
                 for record in matching:
                     if not self._obstacle(name, record):
-                        self._remember(name, record.inputs, below)
+                        self._hindsight.remember(name, record.inputs, below)
                         return "restore", {"state": self._reuse(name, roles, key, record)}
-            why = self._why(name, matching, candidates, last, now, below)
+            if matching:
+                why = self._obstacle(name, matching[0])
+            else:
+                why = "--no-cache" if context.no_cache else why_stale(last, candidates, now, below)
             if not may_run:
                 chain.report(StepResult(name, roles, "stale", why))
                 return "skip", {}
             step = _Running(name, roles, prefixes, key, below, why, time.monotonic(), lock.pop_all())
         self.running = step
+        self.first_run = len(self.history) if self.first_run is None else self.first_run
         chain.progress.step_started(name, why)
         if worth_scouting and context.side_by_side and not context.scouting:
             self._scout.start()
@@ -144,7 +152,7 @@ class Steps:
         record = self._context.keep(step.key, Record(inputs, effect.to_json())) if steady else None
         if not steady:
             self._chain.progress.say(f"a file changed while {step.name} read it, so the step is not cached")
-        self._remember(step.name, inputs, step.below)
+        self._hindsight.remember(step.name, inputs, step.below)
         self.running = None
         step.lock.close()
         self._add(step.name, step.roles, effect, "built", step.why, time.monotonic() - step.started, record)
@@ -193,38 +201,3 @@ class Steps:
         if reason := effect.rerun or self._chain.pins.objection(name, effect.taken, record.made):
             return reason
         return "" if self._context.can_get(effect.layer) else "its layer is no longer in the cache"
-
-    def _last_key(self, name: str) -> object:
-        return ["last", self._project, self._label, name, sum(s.name == name for s in self._chain.steps)]
-
-    def _remember(self, name: str, inputs: Mapping[str, str], below: Image) -> None:
-        if not (self._context.planning or self._context.scouting):
-            self._context.records.add(self._last_key(name), Record(inputs, {"below": _layers(below)}))
-
-    def _why(
-        self,
-        name: str,
-        matching: Sequence[Record],
-        candidates: Sequence[Record],
-        last: Sequence[Record],
-        now: Mapping[str, str],
-        below: Image,
-    ) -> str:
-        if matching:
-            return self._obstacle(name, matching[0])
-        if self._context.no_cache:
-            return "--no-cache"
-        if not last and not any(record.status == "pulled" for record in candidates):
-            return "not built before"
-        lower = reasons.changed_layers(last[0].result["below"], _layers(below)) if last else ""
-        # After a change that was taken back, an older record is nearer to the present than the last one.
-        nearest = min(
-            last if lower else [*last, *candidates],
-            key=lambda record: sum(value != now[each] for each, value in record.inputs.items()),
-        )
-        own = reasons.changed_inputs(nearest.inputs, now)
-        return ", ".join(filter(None, [own, lower])) or "the base's settings or SOURCE_DATE_EPOCH changed"
-
-
-def _layers(image: Image) -> list[list[str]]:
-    return [[layer.blob.digest, step_name(layer)] for layer in image.layers]

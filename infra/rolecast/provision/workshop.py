@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import replace
 
 from rolecast.engine import Process
@@ -13,6 +13,7 @@ from rolecast.packages.pins import Pins
 from rolecast.provision.chain import AptLists, Effect, with_step
 from rolecast.provision.container import WorkingContainer
 from rolecast.provision.context import Context
+from rolecast.provision.folding import folded
 from rolecast.provision.offer import Offer
 from rolecast.provision.secrets import Secrets
 
@@ -35,6 +36,7 @@ class Workshop:
         #: What the container holds, or will hold once it is started.
         self._state: tuple[Image, AptLists | None, str] | None = None
         self._generation = 0
+        self._warming: threading.Thread | None = None
 
     def __enter__(self) -> "Workshop":
         return self
@@ -64,8 +66,20 @@ class Workshop:
             self._container.offer(self._offer)
             return self._container
 
+    def warm_up(self, image: Image, lists: AptLists | None, python: str) -> None:
+        """Starts a container in the background, in the hope that the next step to run will be on this."""
+
+        def start() -> None:
+            with suppress(Exception, KeyboardInterrupt):  # a step that needs it meets the same fault
+                self._started()
+
+        self.expect_step(image, lists, python, Offer())
+        self._warming = threading.Thread(target=start)
+        self._warming.start()
+
     def expect_step(self, image: Image, lists: AptLists | None, python: str, offer: Offer) -> str:
         """Says what the next step runs on. Gives a label that changes whenever the container does."""
+        self._await_warm_up()
         with self._lock:
             if self._state != (image, lists, python):
                 self._retire()
@@ -76,6 +90,9 @@ class Workshop:
             return str(self._generation)
 
     def spawn(self, argv: Sequence[str], user: str) -> Process:
+        return self._started().spawn(argv, user)
+
+    def _started(self) -> WorkingContainer:
         with self._lock:
             assert self._state is not None
             if self._container is None:
@@ -85,8 +102,7 @@ class Workshop:
                     self._retire()
                     raise
             assert self._container is not None
-            container = self._container
-        return container.spawn(argv, user)
+            return self._container
 
     def finish_step(self, name: str, needle: bytes, prefixes: Sequence[str]) -> tuple[Effect, bool]:
         """See `WorkingContainer.take`."""
@@ -102,9 +118,14 @@ class Workshop:
 
     def dismiss(self) -> None:
         """No further step will come."""
+        self._await_warm_up()
         with self._lock:
             self._retire()
             self._state = None
+
+    def _await_warm_up(self) -> None:
+        if self._warming:
+            self._warming.join()
 
     def _retire(self) -> None:
         if self._container:
@@ -113,9 +134,14 @@ class Workshop:
 
     def _load_later(self, image: Image) -> Future[str]:
         def load() -> str:
-            if self._context.remote:
-                self._context.remote.fetch(image)
-            return self._images.enter_context(loaded(self._context.engine, self._context.store, image))
+            context = self._context
+            fitting = folded(context, image, [])
+            assert fitting is not None
+            if context.remote:
+                context.remote.fetch(fitting)
+            return self._images.enter_context(
+                loaded(context.engine, context.store, fitting, context.interrupted)
+            )
 
         return self._loader.submit(load)
 

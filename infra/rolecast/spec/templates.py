@@ -23,9 +23,7 @@ class Templates:
         import jinja2.runtime
         import jinja2.sandbox
 
-        variables = dict(self._variables)
-        for word in self._extra:
-            variables |= _extra_variables(word)
+        variables = {**self._variables, **extra_variables(self._extra)}
 
         class Context(jinja2.runtime.Context):
             def resolve_or_missing(self, key: str) -> Any:
@@ -49,8 +47,12 @@ class Templates:
             raise UsageError(f'{where}: cannot fill in "{text}": {error}', hint) from error
 
 
-def _extra_variables(word: str) -> Mapping[str, Any]:
+def extra_variables(words: Sequence[str]) -> dict[str, Any]:
     """What -e gives. Ansible reads the same words, and reports what is wrong with them."""
+    return {name: value for word in words for name, value in _variables_in(word).items()}
+
+
+def _variables_in(word: str) -> Mapping[str, Any]:
     try:
         if word.startswith("@"):
             data = read(Path(word[1:])).data
@@ -58,6 +60,6 @@ def _extra_variables(word: str) -> Mapping[str, Any]:
             data = yaml.safe_load(word)
         else:
             data = dict(pair.split("=", 1) for pair in shlex.split(word))
-    except (ValueError, yaml.YAMLError):
+    except (UsageError, ValueError, yaml.YAMLError):
         return {}
     return data if isinstance(data, dict) else {}

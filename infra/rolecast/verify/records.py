@@ -3,18 +3,19 @@
 import hashlib
 import json
 import os
-import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from rolecast import __version__, settings
+from rolecast.cache.records import read_checked, write_checked
 from rolecast.verify.options import Options
 
 if TYPE_CHECKING:
     from rolecast.engine import Engine, ImageInfo
 
-FORMAT = 1
+#: It is part of the name of each result.
+FORMAT = 2
 _ENGINE_FACTS = (
     "ServerVersion",
     "KernelVersion",
@@ -44,19 +45,14 @@ class Record:
 
     def read(self) -> dict[str, Any] | None:
         """The kept result, unless it is damaged or a file that the checks read has changed."""
-        try:
-            kept = json.loads(self._path.read_bytes())
-            fresh = all(_hash(Path(path)) == digest for path, digest in kept["read"].items())
-            return dict(kept["result"]) if fresh and kept["version"] == FORMAT else None
-        except (OSError, ValueError, KeyError, TypeError):
-            return None
+        kept = read_checked(self._path)
+        if kept and all(_hash(Path(path)) == digest for path, digest in kept["read"].items()):
+            return dict(kept["result"])
+        return None
 
     def write(self, result: dict[str, Any]) -> None:
         read = {path: _hash(Path(path)) for path in result["read"]}
-        self._path.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.NamedTemporaryFile("w", dir=self._path.parent, suffix=".tmp", delete=False) as file:
-            json.dump({"version": FORMAT, "read": read, "result": result}, file)
-        os.replace(file.name, self._path)
+        write_checked(self._path, {"read": read, "result": result})
 
 
 def _files(source: Path) -> Iterator[Path]:

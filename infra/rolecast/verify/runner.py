@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +24,7 @@ def verify(
     *,
     reuse: bool = False,
     progress: Callable[[str], None] = lambda _: None,
+    stop: threading.Event | None = None,
 ) -> Report:
     """With `reuse`, a pass is kept and found again. Safe to call from several threads."""
     options.validate()
@@ -31,7 +33,7 @@ def verify(
         raise errors.UsageError(f'the engine has no image "{image}"', "build or pull it first.")
     record = Record(engine, info, options) if reuse else None
     kept = record.read() if record else None
-    result = kept or _run_session({"image": info.id, "options": options.to_json()}, progress)
+    result = kept or _run_session({"image": info.id, "options": options.to_json()}, progress, stop)
     checks = tuple(Check(**check) for check in result["checks"])
     report = Report(image, result["tools"], checks, result["facts"], reused=kept is not None)
     if record and report.ok and not kept:
@@ -39,7 +41,9 @@ def verify(
     return report
 
 
-def _run_session(request: dict[str, Any], progress: Callable[[str], None]) -> dict[str, Any]:
+def _run_session(
+    request: dict[str, Any], progress: Callable[[str], None], stop: threading.Event | None
+) -> dict[str, Any]:
     """The session reads one line, and then stops as soon as its input ends, however this process does."""
     command = [sys.executable, "-P", "-m", "rolecast.verify.session"]
     with (
@@ -50,6 +54,8 @@ def _run_session(request: dict[str, Any], progress: Callable[[str], None]) -> di
     ):
         assert child.stdin and child.stdout
         print(json.dumps(request), file=child.stdin, flush=True)
+        if stop:
+            threading.Thread(target=_end_when, args=[stop, child], daemon=True).start()
         try:
             for line in child.stdout:
                 match json.loads(line):
@@ -64,7 +70,16 @@ def _run_session(request: dict[str, Any], progress: Callable[[str], None]) -> di
         finally:
             child.stdin.close()
             child.wait()
+        if stop and stop.is_set():
+            raise KeyboardInterrupt
         log.seek(0)
         raise errors.SurroundingsError(
             f"the checks ended with status {child.returncode} and no result:\n{log.read()[-4000:]}"
         )
+
+
+def _end_when(stop: threading.Event, child: "subprocess.Popen[str]") -> None:
+    while child.returncode is None:
+        if stop.wait(1):
+            child.terminate()
+            return

@@ -19,6 +19,8 @@ from rolecast.verify.scheduler import Scheduler
 from rolecast.verify.secrets import hide_secrets
 from rolecast.verify.verdict import conclude
 
+_ENDINGS = (signal.SIGINT, signal.SIGTERM)
+
 
 def main() -> None:
     request = json.loads(sys.stdin.readline())
@@ -26,7 +28,8 @@ def main() -> None:
     events, leash = os.fdopen(os.dup(1), "w"), os.dup(0)
     os.dup2(2, 1)
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    for ending in _ENDINGS:
+        signal.signal(ending, _stop_once)
     threading.Thread(target=_stop_when_closed, args=[leash], daemon=True).start()
     for name in ("PYTEST_ADDOPTS", "PYTEST_PLUGINS"):
         os.environ.pop(name, None)
@@ -61,6 +64,13 @@ def _verify(reference: str, options: Options, progress: Callable[[str], None]) -
         }
         variables = [item for context in image.contexts for item in image.view(context).env.items()]
     return {**hide_secrets(result, variables), "read": sorted(read)}
+
+
+def _stop_once(*_: object) -> None:
+    """The terminal and rolecast may both send a signal, and the second must not cut the clearing up short."""
+    for ending in _ENDINGS:
+        signal.signal(ending, signal.SIG_IGN)
+    raise KeyboardInterrupt
 
 
 def _stop_when_closed(leash: int) -> None:

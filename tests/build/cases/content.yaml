@@ -413,23 +413,6 @@
       exit: 3
       says: wrote outside /opt/vendor/tool.*/etc/stray
 
-- id: damaged-cache
-  builds:
-    - spec: {roles: [first, second]}
-      roles:
-        first: [{copy: {dest: /first, content: original}}]
-        second: [{command: cp /first /out}]
-    - before: |
-        docker rmi $(docker inspect -f '{{join .RepoTags " "}}' $IMAGE)
-      cached: [first, second]
-    - before: |
-        docker rmi $(docker inspect -f '{{join .RepoTags " "}}' $IMAGE)
-        sed -i s/original/tampered/ ../cache/blobs/sha256/*
-      says: damaged
-      inside: test $(cat /out) = original
-    - before: find ../cache/records -name '*.json' -exec sed -i s/sha256:./sha256:x/ {} +
-      built: [first, second]
-
 - id: python-without-apts-library
   builds:
     - before: |

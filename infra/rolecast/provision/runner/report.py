@@ -8,7 +8,7 @@ from ansible.plugins.callback import CallbackBase
 
 from rolecast.provision.runner.session import Session
 
-_TEXTS = ("msg", "reason", "censored", "stdout", "module_stdout", "stderr", "module_stderr")
+_TEXTS = ("msg", "response", "reason", "censored", "stdout", "module_stdout", "stderr", "module_stderr")
 
 
 class Reporter(CallbackBase):  # type: ignore[misc]
