@@ -8,6 +8,7 @@ empty piece, and a piece of JSON; a piece is its length in four bytes and then i
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import json
 import os
 import re
@@ -34,7 +35,8 @@ FOREIGN_XATTRS = (
     "system.nfs4",
 )
 YEAR_2100 = 4102444800
-CHUNK = 1 << 20
+CHUNK = 1 << 18
+F_SETPIPE_SZ = 1031
 
 
 def send(piece: bytes) -> None:
@@ -287,7 +289,9 @@ class Watch:
 
 
 def main() -> None:
-    sys.stdout = open(1, "w", buffering=CHUNK, closefd=False)  # noqa: SIM115
+    with contextlib.suppress(OSError):  # with room in the pipe, reading goes on while rolecast hashes
+        fcntl.fcntl(1, F_SETPIPE_SZ, 4 * CHUNK)
+    sys.stdout = open(1, "w", buffering=CHUNK // 4, closefd=False)  # noqa: SIM115
     watch = Watch(int(sys.argv[1]))
     for line in sys.stdin:
         name, arguments = json.loads(line)

@@ -17,7 +17,9 @@ import socket
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
+from urllib.parse import unquote
 
 ARCHIVES = "/var/cache/apt/archives"
 
@@ -32,23 +34,29 @@ def sha256(path: str) -> str:
 
 def keep(work: str) -> None:
     """apt lists the files that it is about to install."""
-    folder, urls = f"{work}/downloads/apt", {}
-    os.makedirs(folder, exist_ok=True)
-    with contextlib.suppress(FileNotFoundError), open(f"{work}/apt-urls") as file:
-        urls = json.load(file)
-    for path in sys.stdin.read().splitlines():
-        if not path.startswith((ARCHIVES + "/", work + "/")):
-            continue
-        digest = sha256(path)
-        if path.startswith(ARCHIVES) and not os.path.islink(path):
-            handle, partial = tempfile.mkstemp(dir=folder, prefix="partial-")
-            os.close(handle)
-            os.replace(shutil.copy(path, partial), os.path.join(folder, digest))
+    os.makedirs(f"{work}/downloads/apt", exist_ok=True)
+    offered = {}
+    with contextlib.suppress(FileNotFoundError), open(f"{work}/apt-offered") as file:
+        offered = json.load(file)
+    paths = [path for path in sys.stdin.read().splitlines() if path.startswith((ARCHIVES + "/", work + "/"))]
+    with ThreadPoolExecutor(4) as pool, open(f"{work}/receipts", "a") as receipts:
+        for receipt in pool.map(lambda path: keep_one(work, path, offered), paths):
+            print(json.dumps(receipt), file=receipts)
+
+
+def keep_one(work: str, path: str, offered: dict[str, list[str]]) -> dict[str, str]:
+    digest = sha256(path)
+    if path.startswith(ARCHIVES) and not os.path.islink(path):
+        handle, partial = tempfile.mkstemp(dir=f"{work}/downloads/apt", prefix="partial-")
+        os.close(handle)
+        os.replace(shutil.copy(path, partial), f"{work}/downloads/apt/{digest}")
+    url, apts_name = offered.get(digest, ["", ""])
+    if url.startswith("http") and apts_name.count("_") == 2:  # NAME_VERSION_ARCHITECTURE.deb
+        name, version = map(unquote, apts_name.split("_")[:2])
+    else:
         shown = subprocess.check_output(["dpkg-deb", "--showformat=${Package} ${Version}", "--show", path])
         name, version = shown.decode().split()
-        receipt = {"name": name, "version": version, "sha256": digest, "file": os.path.basename(path)}
-        with open(f"{work}/receipts", "a") as receipts:
-            print(json.dumps({**receipt, "url": urls.get(digest, "")}), file=receipts)
+    return {"name": name, "version": version, "sha256": digest, "file": os.path.basename(path), "url": url}
 
 
 def offer(work: str) -> None:
@@ -77,8 +85,8 @@ def link(work: str, packages: list[dict[str, Any]]) -> None:
     command = ["apt-get", "download", "--print-uris", "-o", "Acquire::ForceHash=sha256", *wanted]
     shown = subprocess.run(command, capture_output=True, cwd=work).stdout.decode(errors="replace")
     found = re.findall(r"^'(\S+)' (\S+) \d+ SHA256:(\w+)$", shown, re.MULTILINE)
-    with open(f"{work}/apt-urls", "w") as file:
-        json.dump({digest: url for url, _, digest in found}, file)
+    with open(f"{work}/apt-offered", "w") as file:
+        json.dump({digest: [url, name] for url, name, digest in found}, file)
     for url, name, digest in found:
         cached, wanted_at = f"{work}/downloads/apt/{digest}", os.path.join(ARCHIVES, name)
         absent = url.startswith("http") and not os.path.lexists(wanted_at)

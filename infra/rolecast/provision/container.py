@@ -44,7 +44,7 @@ class WorkingContainer:
         )
 
     def prepare(self, python: str | None, lists: AptLists | None) -> None:
-        self._container.put(WORK, tar_of(host.files(python)))
+        self.lend_settings(python)
         self._check(["/bin/sh", "-c", _PREPARE, "sh", "drop" if lists else "keep"], "prepare a container")
         self.spawn(["/bin/sh", "-c", _COLLECT_REPORTS]).close()
         for name, value in self._secrets.values.items():
@@ -57,6 +57,9 @@ class WorkingContainer:
                     )
         if lists and lists.blob and not self._pins.offline and not self._restore(lists):
             self._check(["apt-get", "update", "--quiet"], "fetch apt's lists again")
+
+    def lend_settings(self, python: str | None) -> None:
+        self._container.put(WORK, tar_of(host.files(python)))
 
     def offer(self, offer: Offer) -> None:
         """Replaces the last step's locked files."""

@@ -65,7 +65,8 @@ def _add(chain: Chain, effect: Effect, step: StepResult) -> None:
 def _find_or_install(chain: Chain, workshop: Workshop) -> Effect:
     container = workshop.start(chain.image, None, None)
     if not (found := container.run(["/bin/sh", "-c", _FIND])).status:
-        return Effect(state=found.stdout.decode().strip())
+        workshop.go_on_with(container, chain.image, python := found.stdout.decode().strip())
+        return Effect(state=python)
     chain.progress.step_started("python", _WHY)
     if (installed := container.run(["/bin/sh", "-c", _INSTALL])).status:
         chain.report(StepResult("python", [], "failed", _WHY))

@@ -1,9 +1,9 @@
 """The images and containers that one build borrows from the engine. All are given back when it closes."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import replace
 
 from rolecast.engine import Process
@@ -68,14 +68,18 @@ class Workshop:
 
     def warm_up(self, image: Image, lists: AptLists | None, python: str) -> None:
         """Starts a container in the background, in the hope that the next step to run will be on this."""
-
-        def start() -> None:
-            with suppress(Exception, KeyboardInterrupt):  # a step that needs it meets the same fault
-                self._started()
-
         self.expect_step(image, lists, python, Offer())
-        self._warming = threading.Thread(target=start)
-        self._warming.start()
+        self._in_background(self._started)
+
+    def go_on_with(self, container: WorkingContainer, image: Image, python: str) -> None:
+        """Makes the one that `start` gave, and in which nothing has changed, ready for steps."""
+
+        def finish() -> None:
+            container.lend_settings(python)
+            container.watch(python)
+
+        self._state = (image, None, python)
+        self._in_background(finish)
 
     def expect_step(self, image: Image, lists: AptLists | None, python: str, offer: Offer) -> str:
         """Says what the next step runs on. Gives a label that changes whenever the container does."""
@@ -122,6 +126,16 @@ class Workshop:
         with self._lock:
             self._retire()
             self._state = None
+
+    def _in_background(self, prepare: Callable[[], object]) -> None:
+        def attempt() -> None:
+            try:
+                prepare()
+            except (Exception, KeyboardInterrupt):  # a step that needs a container meets the same fault
+                self._retire()
+
+        self._warming = threading.Thread(target=attempt)
+        self._warming.start()
 
     def _await_warm_up(self) -> None:
         if self._warming:

@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import signal
@@ -24,6 +25,11 @@ started = time.time_ns()  # before Ansible reads its configuration
 
 warnings.filterwarnings("ignore", module="ansible")  # they are meant for its developers
 
+# Imports make no garbage, and what is frozen is not copied into each forked worker.
+gc.disable()
 from rolecast.provision.runner import playbook  # noqa: E402
+
+gc.freeze()
+gc.enable()
 
 playbook.run(Job(**json.loads(Path(sys.argv[1]).read_text())), started)
