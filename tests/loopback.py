@@ -8,6 +8,10 @@ import json
 import tarfile
 import zipfile
 
+import pysequoia
+
+KEY = pysequoia.Tsk.generate("Test repository")
+ARMOURED = str(KEY.extract_certificate())
 PLACEHOLDER = "/opt/placeholder_placeholder"
 
 
@@ -54,6 +58,22 @@ def deb_of(control, programs):
         f"{name:16}{0:<12}{0:<6}{0:<6}{644:<8}{len(data):<10}`\n".encode() + data + b"\n" * (len(data) % 2)
         for name, data in members.items()
     )
+
+
+def publish_repository(site, folder, suite, packages):
+    index = ""
+    for name, programs in packages.items():
+        control = f"Package: {name}\nVersion: 1\nArchitecture: all\nMaintainer: none\nDescription: a test\n"
+        site.publish(f"{folder}/pool/{name}.deb", deb := deb_of(control, programs))
+        digest = hashlib.sha256(deb).hexdigest()
+        index += f"{control}Filename: pool/{name}.deb\nSize: {len(deb)}\nSHA256: {digest}\n\n"
+    release = f"Suite: {suite}\nDate: Sat, 01 Jan 2000 00:00:00 UTC\nComponents: main\nSHA256:\n"
+    for path in ("main/binary-amd64/Packages", "main/binary-arm64/Packages"):
+        site.publish(f"{folder}/dists/{suite}/{path}", index.encode())
+        release += f" {hashlib.sha256(index.encode()).hexdigest()} {len(index)} {path}\n"
+    signed = pysequoia.sign(KEY.signer(), release.encode(), mode=pysequoia.SignatureMode.CLEAR)
+    site.publish(f"{folder}/dists/{suite}/InRelease", signed)
+    return {"name": folder, "uris": f"{site.url}/{folder}", "suites": suite, "components": "main"}
 
 
 def publish_wheel(site, name, version, requires=""):

@@ -2,21 +2,13 @@
 
 import re
 import shlex
-from pathlib import Path
 
 import pytest
 import yaml
 
+from manual import PAGES, blocks, specs_in
 from rolecast import cli
 from rolecast.spec import Overrides, find_target, variants_of
-
-ROOT = Path(__file__).resolve().parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("roles/*/README.md"))]
-
-
-def blocks(language):
-    found = (re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.M | re.S) for page in PAGES)
-    return [block for page in found for block in page]
 
 
 def test_links():
@@ -29,7 +21,7 @@ def test_links():
     }
 
 
-@pytest.mark.parametrize("text", [block for block in blocks("yaml") if re.search(r"^base:", block, re.M)])
+@pytest.mark.parametrize("text", specs_in(PAGES))
 def test_specs(text, tmp_path):
     (tmp_path / "rolecast.yaml").write_text(text)
     (tmp_path / "site.yml").touch()

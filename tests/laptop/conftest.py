@@ -34,9 +34,15 @@ class Developer:
         for name, text in {"rolecast.yaml": spec, **(files or {})}.items():
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_text(text)
-        subprocess.run(["chown", "-R", str(self.uid), self.home], check=True)
+        self.own_home()
 
-    def start(self, command, *words, env=None, **options):
+    def own_home(self):
+        subprocess.run(["chown", "-hR", str(self.uid), self.home], check=True)
+
+    def start(self, command, *words, **options):
+        return self.spawn([sys.executable, "-m", "rolecast", command, "--no-verify", *words], **options)
+
+    def spawn(self, command, env=None, **options):
         become = []
         if self.is_made_up:
             socket = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
@@ -49,7 +55,7 @@ class Developer:
             become += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
         pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
         return subprocess.Popen(
-            [*become, sys.executable, "-m", "rolecast", command, "--no-verify", *words],
+            [*become, *command],
             env=os.environ | self.env | (env or {}),
             text=True,
             **{"cwd": self.folder, **pipes, **options},

@@ -161,6 +161,22 @@ def test_a_build_with_another_cache_goes_on_and_its_cache_can_be_emptied(project
     assert there("run", "--rm", "--network=none", project.image, "ls", "/go") == ["/go"]
 
 
+def test_a_build_with_the_same_cache_finishes_first(project, host, there):
+    project.env["DOCKER_HOST"] = host
+    project.write({"roles": ["waits"]}, {"waits": WAITS})
+    command = [sys.executable, "-m", "rolecast", "prune"]
+    with project.start() as build:
+        container = started(host, build)
+        with subprocess.Popen(command, env=os.environ | project.env, stderr=subprocess.PIPE) as pruning:
+            try:
+                assert b"waiting for" in pruning.stderr.readline()
+            finally:
+                there("exec", container, "touch", "/go")
+        assert (build.wait(), pruning.returncode) == (0, 0)
+    assert not files(project.folder.parent / "cache")
+    assert there("run", "--rm", "--network=none", project.image, "ls", "/go") == ["/go"]
+
+
 def started(host, build):
     while build.poll() is None:
         for container in docker("--host", host, "ps", "-q").stdout.split():

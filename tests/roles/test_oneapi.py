@@ -5,7 +5,7 @@ import json
 import pysequoia
 import pytest
 
-from roles.test_apt_repositories import ARMOURED, publish_repository
+from loopback import ARMOURED, publish_repository
 
 COMPILER = "/opt/intel/oneapi/compiler/2025.3"
 TOOLS = [f"{COMPILER[1:]}/bin/{name}" for name in ("icx", "icpx", "sycl-ls")]

@@ -1,0 +1,69 @@
+"""The manual's examples, run. Names of the outside world become local ones, and toolchains one small task."""
+
+import re
+
+import pytest
+import yaml
+
+from manual import PAGES, blocks, specs_in
+from rolecast.settings import SHIPPED
+from support import docker
+
+SMALL = [{"hosts": "all", "gather_facts": False, "tasks": [{"shell": "echo > /made", "tags": "tools"}]}]
+#: The README's are run in test_install.py, and those that call Molecule in test_molecule.py.
+WITH_COMMANDS = [
+    page
+    for page in PAGES[1:]
+    if any(block.startswith("rolecast ") and "molecule" not in block for block in blocks("sh", [page]))
+]
+
+
+@pytest.mark.parametrize("page", WITH_COMMANDS, ids=lambda page: page.name)
+def test_commands(page, project, server, engine):
+    def local(text):
+        for pattern, own in {
+            r"registry\.example/team": f"{server}/{project.name}",
+            r'"?python:[^\n]*?-bookworm"?|\{debian: trixie\}': project.base,
+            r"--image dev": f"--image {project.image}",
+            r"init dev": "init base",
+            r"linux/amd64,linux/arm64": engine.platform,
+        }.items():
+            text = re.sub(pattern, own, text)
+        return text
+
+    project.folder = project.folder.rename(project.folder.with_name(project.name))
+    script = local("".join(blocks("sh", [page])))
+    if "rolecast init" in script:
+        del project.env["ROLECAST_CACHE_DIR"]  # the user's own has the base
+    else:
+        project.write(local(specs_in([page])[0]), files={"toolchain.yml": SMALL, "site.yml": SMALL})
+    project.outside(script)
+    assert project.name in docker("images", "--format={{.Repository}}").stdout
+
+
+def test_specs_name_roles_and_variables_that_exist(project):
+    settings = [
+        {"roles": [page.parent.name], "vars": yaml.safe_load(block)}
+        for page in PAGES
+        if page.parent.parent == SHIPPED / "roles"
+        for block in blocks("yaml", [page])
+    ]
+    for spec in [*map(yaml.safe_load, specs_in(PAGES)), *settings]:
+        project.write(
+            {k: v for k, v in spec.items() if k not in ("cache_from", "image")}, files={"site.yml": SMALL}
+        )
+        only = [
+            f"--only={key}={values[0]}"
+            for key, values in spec.get("matrix", {}).items()
+            if key == "accelerator"
+        ]
+        assert project.call("plan", "--base", project.base, *only).status == 0, spec
+
+
+def test_the_role_of_ones_own(project):
+    [role] = [block for block in blocks("yaml") if block.startswith("# roles/go/")]
+    project.write({"roles": ["go"]}, {"go": role})
+    project.build(verify=True)
+    assert (
+        docker("run", "--rm", "--network=none", project.image, "go", "env", "GOTOOLCHAIN").stdout == "local\n"
+    )
