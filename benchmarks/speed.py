@@ -1,6 +1,7 @@
 """Times rolecast against two Dockerfiles under BuildKit. It exits with 1 if a ratio misses its target."""
 
 import json
+import os
 import sys
 from collections import defaultdict
 from importlib.metadata import version
@@ -26,40 +27,41 @@ SCENARIOS = {
 
 def main():
     args, ansible = options(__doc__, runs=3).parse_args(), version("ansible-core")
-    by_hand, in_dockerfile, ours = (defaultdict(list) for _ in range(3))
+    seconds, builds, installs = defaultdict(list), defaultdict(list), []
     with bench(args.client) as on:
+
+        def by_hand(name, variables, _):
+            packages = " ".join(variables["pip_packages"])
+            return on.buildkit("by-hand", WORKLOAD, SILO=variables["silo"], PIP_PACKAGES=packages)
+
+        def in_dockerfile(name, variables, _):
+            return on.buildkit("ansible", WORKLOAD, ANSIBLE=ansible, VARIABLES=json.dumps(variables))
+
+        def ours(name, variables, roles):
+            build = on.rolecast(WORKLOAD / "site.yml", "--base", BASE, "-e", json.dumps(variables))
+            assert build.ran - {"facts"} == roles, build.ran
+            builds[name].append(build)
+            return build.seconds
+
+        builders = [by_hand, in_dockerfile, ours]
         on.add_peer_base()
-        for _ in range(args.runs):
+        for number in range(args.runs):
             on.forget()
-            on.buildkit("ansible", WORKLOAD, "ansible", ANSIBLE=ansible)
+            installs.append(on.buildkit("ansible", WORKLOAD, "ansible", ANSIBLE=ansible))
             for name, (variables, roles, _) in SCENARIOS.items():
-                text, packages = json.dumps(variables), " ".join(variables["pip_packages"])
-                for _ in range(1 if roles else 5):
-                    by_hand[name].append(
-                        on.buildkit("by-hand", WORKLOAD, SILO=variables["silo"], PIP_PACKAGES=packages)
-                    )
-                    in_dockerfile[name].append(
-                        on.buildkit("ansible", WORKLOAD, ANSIBLE=ansible, VARIABLES=text)
-                    )
-                    ours[name].append(build := on.rolecast(WORKLOAD / "site.yml", "--base", BASE, "-e", text))
-                    assert build.ran - {"facts"} == roles, build.ran
+                # They take turns at going first, and none waits for what another has left to be written.
+                for builder in (builders[number % 3 :] + builders[: number % 3]) * (1 if roles else 5):
+                    os.sync()
+                    seconds[name, builder].append(builder(name, variables, roles))
     rows, missed = [], False
     for name, (_, _, target) in SCENARIOS.items():
-        seconds = [build.seconds for build in ours[name]]
-        ratio = median(in_dockerfile[name]) / median(seconds)
+        ratio = median(seconds[name, in_dockerfile]) / median(seconds[name, ours])
         missed |= ratio < target
-        times = map(spread, [by_hand[name], in_dockerfile[name], seconds])
-        rows.append([name, *times, f"{ratio:.2f}", f"{target:g}", *peaks(ours[name])])
-    header = [
-        "hand-written",
-        "Ansible in a Dockerfile",
-        "rolecast",
-        "times faster",
-        "target",
-        "MB",
-        "child's MB",
-    ]
-    table(["scenario", *header], rows)
+        times = (spread(seconds[name, builder]) for builder in builders)
+        rows.append([name, *times, f"{ratio:.2f}", f"{target:g}", *peaks(builds[name])])
+    header = ["scenario", "hand-written", "Ansible in a Dockerfile", "rolecast", "times faster", "target"]
+    table([*header, "MB", "child's MB"], rows)
+    print(f"Not counted: installing Ansible in its Dockerfile, {spread(installs)}.")
     return int(missed)
 
 

@@ -19,6 +19,12 @@ def cache_dir() -> Path:
     return Path(os.environ.get("ROLECAST_CACHE_DIR") or platformdirs.user_cache_dir("rolecast")).resolve()
 
 
+def ca_bundle() -> str:
+    """The file of certificates that the environment names for our own requests, if it names one."""
+    names = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
+    return next(filter(None, map(os.environ.get, names)), "")
+
+
 def epoch() -> int:
     """The time to which files in layers are clamped."""
     text = os.environ.get("SOURCE_DATE_EPOCH") or str(DEFAULT_EPOCH)

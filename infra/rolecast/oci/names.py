@@ -9,10 +9,13 @@ from rolecast.errors import UsageError
 
 HUB = "docker.io"
 _PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
-_NAME = re.compile(
+REPOSITORY = re.compile(
     r"(?:(?P<host>(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[0-9a-f:]+\])(?::\d{1,5})?|[\w-]+:\d{1,5})/)?"
-    rf"(?P<path>{_PART}(?:/{_PART})*)(?::(?P<tag>\w[\w.-]{{0,127}}))?(?:@(?P<digest>sha256:[0-9a-f]{{64}}))?",
+    rf"(?P<path>{_PART}(?:/{_PART})*)",
     re.ASCII,
+)
+_NAME = re.compile(
+    REPOSITORY.pattern + r"(?::(?P<tag>\w[\w.-]{0,127}))?(?:@(?P<digest>sha256:[0-9a-f]{64}))?", re.ASCII
 )
 
 

@@ -1,6 +1,5 @@
 """HTTP with a registry: its scheme, its login, and further attempts after a passing failure."""
 
-import os
 import ssl
 import threading
 import time
@@ -12,7 +11,7 @@ from urllib.parse import urljoin, urlsplit
 import requests
 import urllib3
 
-from rolecast import __version__
+from rolecast import __version__, settings
 from rolecast.errors import SurroundingsError
 from rolecast.oci.logins import Challenge, login_for
 from rolecast.oci.names import HUB, is_loopback
@@ -24,7 +23,6 @@ PAUSES: Sequence[float] = (0.5, 1, 2, 4, 8)
 _LONGEST_PAUSE = 60
 #: Seconds to connect, and of silence. A registry may hash a large blob for minutes before it answers.
 _TIMEOUT, _UPLOAD_TIMEOUT = (10, 30), (120, 600)
-BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
 
 class RegistryError(SurroundingsError):
@@ -146,7 +144,6 @@ class Session:
             request.headers.update({"Authorization": authorization} if authorization else {})
             return request
 
-        bundles = [*map(os.environ.get, BUNDLE_VARIABLES), ssl.get_default_verify_paths().cafile]
         return self._http.request(
             method,
             url,
@@ -154,7 +151,7 @@ class Session:
             proxies=dict.fromkeys(["http", "https", "all"], "") if is_loopback(url) else None,
             stream=method == "GET",
             timeout=_UPLOAD_TIMEOUT if method == "PUT" else _TIMEOUT,
-            verify=next(filter(None, bundles), True),
+            verify=settings.ca_bundle() or ssl.get_default_verify_paths().cafile or True,
             **more,
         )
 

@@ -13,6 +13,7 @@ from rolecast.packages.lockfile import LockedImage, Taken
 #: In Debian's pool, the packages that are built together share a folder.
 _SOURCE_FOLDER = re.compile(r"pool/(updates/)?[^/]+/(lib)?\w/([^/]+)/")
 _SHOWN = 8
+NOWHERE = "not at the mirror, nor in the cache, ROLECAST_VENDOR_DIR or ROLECAST_DEBIAN_SNAPSHOT"
 
 
 @dataclass(frozen=True)
@@ -62,8 +63,7 @@ class Pins:
                 )
             if pin.kind == "apt" and pin not in at_hand:
                 raise SurroundingsError(
-                    f"{step} got {found}: the locked {pin.version} is not at the mirror, nor in the cache, "
-                    "ROLECAST_VENDOR_DIR or ROLECAST_DEBIAN_SNAPSHOT",
+                    f"{step} got {found}: the locked {pin.version} is {NOWHERE}",
                     f"point one of those at a copy, or move on with `rolecast lock --update {pin.name}`.",
                 )
         known = {pin.sha256: pin for pin in self.versions(step)}

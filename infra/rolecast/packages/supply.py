@@ -13,11 +13,11 @@ from rolecast.errors import SurroundingsError, UsageError
 from rolecast.packages import download
 from rolecast.packages.lockfile import Taken
 from rolecast.packages.mirror import debian_mirror
+from rolecast.packages.pins import NOWHERE
 from rolecast.packages.web import NotFoundError
 
 #: A vendor folder holds each file as FORMAT/SHA256/NAME.
 _FORMAT = "v1"
-PLACES = "the cache, ROLECAST_VENDOR_DIR or ROLECAST_DEBIAN_SNAPSHOT"
 
 
 class Supply:
@@ -48,7 +48,7 @@ class Supply:
                     f"{self.offline} lacks {named}", "run `rolecast lock --vendor` again."
                 )
             hint = "point one of those at a copy, or move on with `rolecast lock --update`."
-            raise SurroundingsError(f"cannot find {named}: not at the mirror, nor in {PLACES}", hint)
+            raise SurroundingsError(f"cannot find {named}: {NOWHERE}", hint)
         return found
 
     def _find_one(self, taken: Taken) -> Path | None:

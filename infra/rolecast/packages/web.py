@@ -1,6 +1,5 @@
 """One HTTP transfer, with the host's certificates and proxies, and bounded retries."""
 
-import os
 import ssl
 import threading
 import time
@@ -11,7 +10,7 @@ import requests.adapters
 import truststore
 import urllib3
 
-from rolecast import __version__
+from rolecast import __version__, settings
 from rolecast.errors import SurroundingsError
 from rolecast.packages.urls import without_secrets
 
@@ -21,7 +20,6 @@ PAUSES = (0.5, 1.0, 2.0, 4.0)
 STALL = 20.0
 _LONGEST_PAUSE = 30.0
 _CHUNK = 1 << 18
-_BUNDLE_VARIABLES = ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE")
 
 _threads = threading.local()
 
@@ -71,7 +69,7 @@ def transfer(url: str, file: IO[bytes], *, size: int | None = None, limit: int |
 
 
 def _attempt(url: str, file: IO[bytes], size: int | None, limit: int | None) -> None:
-    bundle = next(filter(None, map(os.environ.get, _BUNDLE_VARIABLES)), "")
+    bundle = settings.ca_bundle()
     # The libraries' own messages quote addresses in full, so none of them is passed on.
     try:
         with _session(bundle).get(url, stream=True, timeout=STALL, verify=bundle or True) as response:

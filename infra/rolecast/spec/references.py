@@ -3,11 +3,9 @@
 import re
 
 from rolecast.errors import UsageError
+from rolecast.oci.names import REPOSITORY
 from rolecast.spec.templates import Templates
 
-_PART = r"[a-z0-9]+(?:(?:[._]|__|-+)[a-z0-9]+)*"
-_HOST = r"(?:[\w-]+(?:\.[\w-]+)+(?::\d+)?|[\w-]+:\d+|\[[0-9a-f:]+\](?::\d+)?)"
-_REPOSITORY = re.compile(rf"(?:{_HOST}/)?{_PART}(?:/{_PART})*", re.ASCII)
 _JINJA = re.compile(r"\{%.*%\}|\{\{.*?\}\}", re.DOTALL)
 #: Docker allows 128 characters; the content tag adds 13.
 _MAX_TAG = 115
@@ -24,7 +22,7 @@ def reference(template: str, templates: Templates, where: str) -> str:
 
 
 def joined(repository: str, tag: str, where: str) -> str:
-    if len(repository) > 255 or not _REPOSITORY.fullmatch(repository):
+    if len(repository) > 255 or not REPOSITORY.fullmatch(repository):
         hint = "a name has lower-case letters, digits and . _ - /, as in registry.example/team/dev:tag."
         raise UsageError(f'{where}: "{repository}" is not a valid image name', hint)
     tag = re.sub(r"[^A-Za-z0-9_.-]+", "-", tag).strip("-.") or "latest"
