@@ -320,3 +320,11 @@
       inside: |
         want=$(printf '%s' 'a b'"'"'c"d`touch /tmp/ran`$(touch /tmp/ran)\e;#')
         test "$ODD" = "$want"; test "$(env -i bash -lc 'printf %s "$ODD"')" = "$want"; test ! -e /tmp/ran
+
+- id: etc-environment-is-not-read
+  builds:
+    - spec: {roles: [sets, reads]}
+      roles:
+        sets: [{ping: {}}, {shell: echo WORD=set >> /etc/environment}]
+        reads: [{shell: "echo ${WORD-unset} > /out"}]
+      inside: test $(cat /out) = unset

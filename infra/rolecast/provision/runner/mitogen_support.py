@@ -33,9 +33,22 @@ def install(trace: Trace) -> None:
         trace.stop()
         original(*args)
 
+    @around(ansible_mitogen.process, "_setup_responder")
+    def serve_modules(original: Function, responder: Any) -> None:
+        original(responder)
+        responder.add_source_modifier("ansible_mitogen.runner", _without_pam)
+
     @around(ansible_mitogen.planner, "invoke")
     def invoke(original: Function, invocation: Any) -> Any:
         """Notes the module by its name, and none of the files that Mitogen opens to send it."""
         plugins.LOADERS["modules"].find_plugin_with_context(invocation.module_name)
         with trace.limited(OFF):
             return original(invocation)
+
+
+def _without_pam(_name: str, path: str, source: bytes, is_package: bool) -> tuple[str, bytes, bool]:
+    """Mitogen exports what earlier tasks put in /etc/environment.
+
+    A build that resumes after those tasks would not, and neither does a plain run in a container.
+    """
+    return path, source + b"\nEnvironmentFileWatcher.check = lambda self: None\n", is_package
