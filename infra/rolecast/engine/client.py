@@ -133,5 +133,5 @@ def _drain(action: str, events: Iterable[Mapping[str, Any]]) -> None:
     for event in events:
         # The containerd store words a failed unpack as ordinary progress.
         unpacking = event.get("stream", "") if "Error unpacking" in event.get("stream", "") else ""
-        if problem := event.get("error") or unpacking:
+        if problem := event.get("errorDetail", {}).get("message") or event.get("error") or unpacking:
             raise SurroundingsError(f"the engine could not {action}: {problem.strip()}")

@@ -9,6 +9,7 @@ import json
 import os
 import socket
 import threading
+from collections.abc import Mapping
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +22,8 @@ if TYPE_CHECKING:
 
 #: Loading or removing a large layer is silent for minutes.
 _TIMEOUT = 1800
+#: Later versions drop fields that are read here, such as the volumes in /system/df.
+_NEWEST_API = "1.47"
 
 
 class Link:
@@ -29,16 +32,23 @@ class Link:
     def __init__(self) -> None:
         self._socket_path = _local_socket()
         self._sdk: docker.APIClient | None = None
+        self._endpoint: dict[str, Any] = {}
         self._lock = threading.Lock()
+        self._api = _NEWEST_API  # /version takes none
         #: What `docker version` shows of the server.
         self.version: dict[str, Any] = self._request("connect", "GET", "/version")
+        self._api = api_version(self.version)
+        if self._sdk:  # it was made before the version was known
+            self._sdk.close()
+            self._sdk = None
 
     @property
     def sdk(self) -> "docker.APIClient":
         from rolecast.engine import sdk
 
         with self._lock:
-            self._sdk = self._sdk or sdk.connect(self._socket_path, _TIMEOUT)
+            self._endpoint = self._endpoint or sdk.endpoint(self._socket_path)
+            self._sdk = self._sdk or sdk.connect(self._endpoint, self._api, _TIMEOUT)
         return self._sdk
 
     def ask(self, action: str, method: str, path: str, **query: object) -> Any:
@@ -46,7 +56,7 @@ class Link:
         words = {
             name: value if isinstance(value, str) else json.dumps(value) for name, value in query.items()
         }
-        address = f"/v{self.version['ApiVersion']}{quote(path, safe='/:@')}?{urlencode(words)}"
+        address = f"/v{self._api}{quote(path, safe='/:@')}?{urlencode(words)}"
         return self._request(action, method, address)
 
     def _request(self, action: str, method: str, address: str) -> Any:
@@ -78,6 +88,16 @@ class Link:
         with engine_call(action):
             response = self.sdk.request(method, self.sdk.base_url + address, timeout=_TIMEOUT)
         return response.status_code, response.content
+
+
+def api_version(server: Mapping[str, Any]) -> str:
+    """The nearest to ours that the server speaks."""
+
+    def number(text: str) -> list[int]:
+        return [int(part) for part in text.split(".")]
+
+    oldest: str = server.get("MinAPIVersion") or "1.0"
+    return max(oldest, min(_NEWEST_API, server["ApiVersion"], key=number), key=number)
 
 
 def _local_socket() -> str | None:

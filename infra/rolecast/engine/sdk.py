@@ -23,14 +23,16 @@ class _Client(docker.APIClient):
         return super().merge_environment_settings(url, proxies, stream, verify or self.verify, cert)
 
 
-def connect(socket_path: str | None, timeout: int) -> docker.APIClient:
+def connect(where: dict[str, Any], version: str, timeout: int) -> docker.APIClient:
     with engine_call("connect"):
-        endpoint = {"base_url": f"unix://{socket_path}"} if socket_path else _endpoint()
-        return _Client(timeout=timeout, max_pool_size=32, **endpoint)
+        return _Client(version=version, timeout=timeout, max_pool_size=32, **where)
 
 
-def _endpoint() -> dict[str, Any]:
-    """From DOCKER_HOST, or else from the current context."""
+@engine_call("connect")
+def endpoint(socket_path: str | None) -> dict[str, Any]:
+    """Without a socket, from DOCKER_HOST, or else from the current context."""
+    if socket_path:
+        return {"base_url": f"unix://{socket_path}"}
     found: dict[str, Any] = dict(docker.utils.kwargs_from_env())
     if "base_url" not in found:
         name = os.environ.get("DOCKER_CONTEXT") or docker.context.config.get_current_context_name()
