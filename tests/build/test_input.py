@@ -58,6 +58,7 @@ def test_an_unknown_role_variable(project, spec, files, where, hint):
         ("roles: cuda\nvars: {cuda_tag: a}\nimage: 'x:{{ cuda_tag }}'", {}),
         ("roles: [cuda, own]\nvars: {cuda_tag: a}", {"roles/own/templates/a.j2": "{{cuda_tag}}"}),
         ("roles: [cuda, elsewhere]\nvars: {cuda_tag: a}", {}),
+        ("roles: [cuda]\nvars: {cuda_tag: a}", {"ansible.cfg": "[defaults]\nroles_path = ../ours"}),
         ("roles: [bazel]\nvars: {cuda_tag: a, unused: b}", {}),
         ("roles: [own]\nvars: {own_tag: a}", {"roles/own/defaults/main.yml": "own_name: a"}),
     ],

@@ -1,6 +1,7 @@
 """Looks over the roles that a variant names and the variables that it gives them, without Ansible."""
 
 import difflib
+import glob
 import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,8 @@ from rolecast.spec.variants import PlaybookRun, Variant
 #: Beside a spec or a playbook, what may read a variable. The project may be a whole checkout besides.
 _READERS = ("*.y*ml", "*.j2", "roles", "playbooks", "collections", "tasks", "handlers", "templates", "*vars")
 _LARGEST_READER = 1 << 20
+_ANSIBLES_SETTINGS = ("~/.ansible.cfg", "/etc/ansible/ansible.cfg")
+_ANSIBLES_ROLES = ("~/.ansible/roles", "/usr/share/ansible/roles", "/etc/ansible/roles")
 
 
 class Content:
@@ -40,7 +43,7 @@ class Content:
 
     def check_variables(self) -> None:
         """Refuses one that is named like those of a role with `argument_specs`, and that nothing mentions."""
-        if not self.is_plain:
+        if not self.is_plain or _has_roles_elsewhere(self._spec.path.parent):
             return
         declared = {role: names for role in self._roles if (names := _declared(role))}
         known = {name for names in declared.values() for name in names}
@@ -106,6 +109,17 @@ class Content:
         return any(map(mention.search, _texts([self._spec.path, *around, *self._roles])))
 
 
+def _has_roles_elsewhere(project: Path) -> bool:
+    """Those on Ansible's `roles_path` hide the shipped ones, and may read any variable."""
+    settings = [os.environ.get("ANSIBLE_CONFIG"), project / "ansible.cfg", "ansible.cfg", *_ANSIBLES_SETTINGS]
+    files = [Path(os.path.expanduser(name)) for name in settings if name]
+    return (
+        "ANSIBLE_ROLES_PATH" in os.environ
+        or any(b"roles_path" in text for text in _texts(files))
+        or any(glob.glob(os.path.expanduser(f"{folder}/*")) for folder in _ANSIBLES_ROLES)
+    )
+
+
 def _imported(play: Any, playbook: Path) -> Path | None:
     """A playbook in another folder has roles of its own beside it."""
     keys = ("import_playbook", "ansible.builtin.import_playbook")
@@ -136,7 +150,7 @@ def _meta(role: Path, name: str) -> Mapping[str, Any]:
 
 def _texts(paths: Sequence[Path]) -> Iterator[bytes]:
     for path in paths:
-        for file in path.rglob("*") if path.is_dir() else [path]:
+        for file in path.rglob("*") if os.path.isdir(path) else [path]:
             with suppress(OSError):
                 if file.is_file() and file.stat().st_size <= _LARGEST_READER:
                     yield file.read_bytes().replace(b"\0", b"")  # a spec may be in UTF-16
