@@ -35,10 +35,14 @@ def _from_engine(context: Context, chain: Chain, ref: str, pull: bool) -> None:
         info = engine.inspect(ref)
         return info if info and context.chosen_platform in (None, info.platform) else None
 
+    if image := _vendored(context, chain):
+        _start_on(chain, ref, image)
+        return
     if (pull and not chain.pins.offline) or not (info := fitting()):
         if chain.pins.offline:
             raise SurroundingsError(
-                f"the build is offline, and the engine does not have {ref}", "load it first."
+                f"the build is offline, and neither the engine nor {chain.pins.offline} has {ref}",
+                "run `rolecast lock --vendor` again.",
             )
         if context.remote and (image := context.remote.base(ref, context.platform, context.epoch)):
             _start_on(chain, ref, image)
@@ -60,6 +64,15 @@ def _from_engine(context: Context, chain: Chain, ref: str, pull: bool) -> None:
         if not (info := fitting()):
             raise UsageError(f"{ref} has no image for {context.platform}", "choose another base or platform.")
     _start_on(chain, ref, Image.of(info, context.epoch))
+
+
+def _vendored(context: Context, chain: Chain) -> Image | None:
+    locked = [taken for taken in chain.pins.files("base") if taken.kind == "image"]
+    if not (chain.pins.offline and locked):
+        return None
+    from rolecast.packages import vendored_base
+
+    return vendored_base.read(chain.pins.offline, locked[0], context.store, context.epoch)
 
 
 def _start_on(chain: Chain, ref: str, image: Image) -> None:

@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from loopback import deb_of, publish_conda, publish_wheel
+from support import docker
 
 VERSIONS = "ls -d /usr/bin/alpha-* /usr/bin/beta-* /opt/pip/*-info; cat /opt/conda/v /file"
 
@@ -85,6 +86,8 @@ def versions(project):
 
 
 def test_a_lock_holds_moves_and_works_offline(project, sources, site, tmp_path):
+    docker("tag", project.base, base := f"{project.name}:base")
+    project.base, original = base, project.base
     assert "there is no rolecast.lock" in project.build("--locked", status=2).said
     digest = project.build().image["digest"]
     lock(project, "--vendor", "../vendor")
@@ -96,8 +99,10 @@ def test_a_lock_holds_moves_and_works_offline(project, sources, site, tmp_path):
     assert project.build("--locked", "--no-cache").image["digest"] == digest
     site.requests.clear()
     empty = {"ROLECAST_CACHE_DIR": str(tmp_path / "empty"), "TZ": "Asia/Tokyo"}
+    docker("rmi", base)
     assert project.build("--offline", "../vendor", env=empty).image["digest"] == digest
     assert not site.requests
+    docker("tag", original, base)
 
     assert lock(project, "--update", "beta") == {("beta", "1", "2")}
     assert set(project.build("--locked").statuses.values()) == {"cached"}
@@ -127,6 +132,8 @@ def test_what_differs_from_the_lock_is_refused_by_name(project, sources, site, t
 
     next(tmp_path.glob("vendor/v1/*/alpha*")).write_text("altered")
     assert "refused apt alpha 1: its sha256" in refusal("--offline", "../vendor")
+    next(tmp_path.glob("vendor/v1/*/layer.tar")).write_text("altered")
+    assert f"refused the base {project.base}" in refusal("--offline", "../vendor")
     sources.deb("alpha", "2")
     assert "the locked 1 is not at the mirror" in refusal()
     site.publish("files/1/file", b"altered")

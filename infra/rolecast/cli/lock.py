@@ -10,6 +10,8 @@ from rolecast.cli.outcome import Outcome
 from rolecast.engine import Engine
 from rolecast.errors import UsageError
 from rolecast.lock import LockChoices, check_names, lock_path, merged, section_name
+from rolecast.oci.store import Store
+from rolecast.packages import vendored_base
 from rolecast.packages.lock_changes import changes
 from rolecast.packages.lockfile import read_lock, write_lock
 from rolecast.packages.supply import Supply, write_vendor
@@ -65,10 +67,13 @@ def run(args: argparse.Namespace) -> Outcome:
 
     write_lock(path, merged(target, old, new))
     files = [taken for image in new.values() for step in image.steps.values() for taken in step]
-    files = list({taken.sha256: taken for taken in files if taken.kind != "image"}.values())
+    bases = {taken for taken in files if taken.kind == "image"}
+    files = list({taken.sha256: taken for taken in files if taken not in bases}.values())
     with in_use(settings.cache_dir()):
         if args.vendor:
             write_vendor(args.vendor, files)
+            for base in bases:
+                vendored_base.save(args.vendor, base, Engine(), Store(settings.cache_dir()))
         else:  # against the day when they leave their mirrors; conda's packages are in the cache already
             Supply().keep([taken for taken in files if taken.kind != "conda"])
     return Outcome(0, document, "\n".join([*lines, f"{shown(path)} holds {len(files)} files"]))

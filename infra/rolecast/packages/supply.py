@@ -54,13 +54,13 @@ class Supply:
     def _find_one(self, taken: Taken) -> Path | None:
         with suppress(NotFoundError):
             return self._fetch(taken, [])
-        if self._vendor and (vendored := _place(self._vendor, taken)).is_file():
+        if self._vendor and (vendored := place_in(self._vendor, taken)).is_file():
             if (actual := download.sha256_of(vendored)) != taken.sha256:
                 raise SurroundingsError(
                     f"refused {taken}: its sha256 should be {taken.sha256}, but {vendored} has {actual}",
                     "run `rolecast lock --vendor` again.",
                 )
-            _copy(vendored, settings.cache_dir() / "downloads" / taken.sha256)
+            copy_whole(vendored, settings.cache_dir() / "downloads" / taken.sha256)
         with suppress(NotFoundError):
             return self._fetch(taken, [] if self.offline else _urls(taken))
         return None
@@ -78,10 +78,10 @@ def write_vendor(folder: Path, files: Sequence[Taken]) -> None:
     absent = [
         t
         for t in files
-        if not (_place(folder, t).is_file() and download.sha256_of(_place(folder, t)) == t.sha256)
+        if not (place_in(folder, t).is_file() and download.sha256_of(place_in(folder, t)) == t.sha256)
     ]
     for taken, path in Supply().require(absent).items():
-        _copy(path, _place(folder, taken))
+        copy_whole(path, place_in(folder, taken))
 
 
 def _urls(taken: Taken) -> list[str]:
@@ -94,11 +94,11 @@ def _urls(taken: Taken) -> list[str]:
     return list(dict.fromkeys(urls))
 
 
-def _place(folder: Path, taken: Taken) -> Path:
+def place_in(folder: Path, taken: Taken) -> Path:
     return folder / _FORMAT / taken.sha256 / taken.filename
 
 
-def _copy(source: Path, target: Path) -> None:
+def copy_whole(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix="partial-", dir=target.parent) as folder:
         Path(shutil.copyfile(source, Path(folder, "file"))).replace(target)
