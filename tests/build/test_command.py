@@ -103,6 +103,12 @@ def test_errors_have_a_status_a_message_and_json(words, env, status, said):
     assert json.loads(done.stdout)["ok"] is False
 
 
+def test_output_survives_an_ascii_locale_and_a_closed_pipe(project):
+    project.write({"roles": ["zoë"]}, {"zoë": WRITE})
+    assert r"zo\xeb" in project.outside("PYTHONIOENCODING=ascii rolecast plan --base $BASE")
+    project.outside("(sleep 0.2; rolecast init --schema 2> said) | true; test ! -s said")
+
+
 def test_a_standalone_step_runs_beside_the_one_before_it(project, site):
     signal_and_wait = {
         "slow": [{"uri": {"url": f"{site.url}/go"}, "retries": 120, "delay": 1}],

@@ -59,14 +59,13 @@ def main(argv: Sequence[str] | None = None) -> int:
             sys.excepthook(type(error), error, error.__traceback__)
         outcome = _failure(SurroundingsError.exit_status, *_describe(error))
     if args.json:
-        print(json.dumps({"ok": outcome.status == 0, **outcome.document}, indent=2))
+        _print(json.dumps({"ok": outcome.status == 0, **outcome.document}, indent=2))
     elif outcome.text:
-        print(outcome.text)
+        _print(outcome.text)
     if outcome.status == INTERRUPTED and argv is None:
         # Python would wait for a thread that is stuck, as on a stalled mirror.
         leaving = threading.Timer(1, os._exit, [INTERRUPTED])
         leaving.daemon = True
-        sys.stdout.flush()
         leaving.start()
     return outcome.status
 
@@ -96,6 +95,15 @@ def _parse(words: list[str]) -> argparse.Namespace:
     args = make_parser(words[:1]).parse_args(words[:end])
     args.after_dashes = words[end + 1 :]
     return args
+
+
+def _print(text: str) -> None:
+    """Also in a locale that lacks a character, and to a reader who has stopped, as `head` does."""
+    encoding = sys.stdout.encoding or "utf-8"
+    try:
+        print(text.encode(encoding, "backslashreplace").decode(encoding), flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _describe(error: Exception) -> tuple[str, str]:
