@@ -1,11 +1,20 @@
 """Puts Mitogen under the stepwise strategy."""
 
+from contextlib import suppress
+from importlib.machinery import SourceFileLoader
+from pathlib import Path
+from types import CodeType
 from typing import Any
 
+import ansible
 import ansible_mitogen.affinity
+import ansible_mitogen.module_finder
 import ansible_mitogen.planner
 import ansible_mitogen.process
 import ansible_mitogen.strategy
+import mitogen.core
+import mitogen.master
+import mitogen.minify
 
 from rolecast.provision.runner import plugins
 from rolecast.provision.runner.patching import Function, around
@@ -21,6 +30,9 @@ class MitogenStepwise(ansible_mitogen.strategy.StrategyMixin, Stepwise):  # type
 def install(trace: Trace) -> None:
     # Mitogen pins its processes to processors, on which the variants of a matrix would then queue.
     ansible_mitogen.affinity.policy = ansible_mitogen.affinity.Policy()
+    # Shrinking its own code, and compiling each module to list its imports, would take a second of each run.
+    around(mitogen.minify, "minimize_source")(lambda _, source: mitogen.core.to_text(source))
+    mitogen.master.compile = ansible_mitogen.module_finder.compile = _compiled
 
     @around(ansible_mitogen.process.ClassicWorkerModel, "__init__")
     def start(original: Function, *args: Any, **kwargs: Any) -> None:
@@ -44,6 +56,19 @@ def install(trace: Trace) -> None:
         plugins.LOADERS["modules"].find_plugin_with_context(invocation.module_name)
         with trace.limited(OFF):
             return original(invocation)
+
+
+def _compiled(source: bytes, name: str, mode: str) -> CodeType:
+    """From Python's own cache of bytecode, if that is for this source. `name` is a path or a module's."""
+    library = Path(ansible.__file__).parents[1]
+    stem = name.removesuffix(".py") if "/" in name else name.replace(".", "/")
+    for path in (library / f"{stem}.py", library / stem / "__init__.py"):
+        with suppress(OSError):
+            is_same = path.is_relative_to(library) and path.read_bytes() == source
+            if is_same and (cached := SourceFileLoader(name, str(path)).get_code(name)):
+                return cached
+    code: CodeType = compile(source, name, mode)
+    return code
 
 
 def _without_pam(_name: str, path: str, source: bytes, is_package: bool) -> tuple[str, bytes, bool]:
