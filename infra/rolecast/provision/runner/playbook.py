@@ -81,6 +81,7 @@ def _take_over(session: Session) -> None:
 
         mitogen_support.install(session.trace)
         strategy = mitogen_support.MitogenStepwise
+    constants.DEFAULT_INTERNAL_POLL_INTERVAL = 0.01  # looking each millisecond takes time from the task
     queues.strategy_loader = SimpleNamespace(get=lambda _name, queue: strategy(queue, session))
 
     @around(queues.TaskQueueManager, "load_callbacks")
