@@ -63,6 +63,7 @@ def _locate(word: str | None) -> Path:
         return found
     options = f"name a spec, a playbook or a shipped image ({', '.join(shipped)})."
     if path.is_dir():
-        raise UsageError(f"no rolecast.yaml in {shown(path.resolve()) if word else 'this folder'}", options)
+        where = shown(path.resolve()) if word else "this folder"
+        raise UsageError(f"no rolecast.yaml in {where}", f"start one with `rolecast init`, or {options}")
     nearby = [*shipped, *map(str, path.parent.glob("*.y*ml"))]
     raise UsageError(f'no file or shipped image named "{word}"', suggest(str(word), nearby) or options)
