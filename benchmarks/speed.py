@@ -10,12 +10,11 @@ from statistics import median
 from harness import BASE, HERE, bench, options, peaks, spread, table
 
 WORKLOAD = HERE / "workload"
-COLD = "cold: no steps, no downloads"
 FIRST = {"silo": "one", "pip_packages": ["numpy", "pyyaml"]}
 #: In order, each with its variables, the roles that must run, and how many times faster than Ansible in a
 #: Dockerfile rolecast must be.
 SCENARIOS = {
-    COLD: (FIRST, {"deps", "clang", "pydeps", "env"}, 1),
+    "cold: no steps, no downloads": (FIRST, {"deps", "clang", "pydeps", "env"}, 1),
     "no change": (FIRST, set(), 1 / 5),
     "one variable of the last role": (FIRST | {"silo": "two"}, {"env"}, 8),
     "one more pip package": (
@@ -54,19 +53,15 @@ def main():
                 for builder in (builders[number % 3 :] + builders[: number % 3]) * (1 if roles else 5):
                     os.sync()
                     seconds[name, builder].append(builder(name, variables, roles))
-    # A cold build has no layer at all. The other scenarios, and one more row, keep that of Ansible's install.
-    kept = seconds[COLD, in_dockerfile]
-    seconds[COLD, in_dockerfile] = [*map(sum, zip(installs, kept, strict=True))]
     rows, missed = [], False
     for name, (_, _, target) in SCENARIOS.items():
         ratio = median(seconds[name, in_dockerfile]) / median(seconds[name, ours])
         missed |= ratio < target
         times = (spread(seconds[name, builder]) for builder in builders)
         rows.append([name, *times, f"{ratio:.2f}", f"{target:g}", *peaks(builds[name])])
-    ratio = median(kept) / median(seconds[COLD, ours])
-    rows.insert(1, ["cold, but for Ansible's own layer", "", spread(kept), "", f"{ratio:.2f}", "", "", ""])
     header = ["scenario", "hand-written", "Ansible in a Dockerfile", "rolecast", "times faster", "target"]
     table([*header, "MB", "child's MB"], rows)
+    print(f"Not counted: installing Ansible in its Dockerfile, {spread(installs)}.")
     return int(missed)
 
 

@@ -1,7 +1,6 @@
 """What `build` and `plan` have in common: their options, their call and their JSON."""
 
 import argparse
-import os
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import asdict, replace
@@ -60,7 +59,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "-j",
         "--jobs",
         type=_positive,
-        default=min(4, os.cpu_count() or 1),
+        default=4,  # whatever the cores: variants mostly wait, for a step that they share or for the engine
         metavar="N",
         help="variants to work on at once; 1 also keeps standalone steps in line (default: %(default)s)",
     )
