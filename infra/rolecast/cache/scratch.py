@@ -36,10 +36,14 @@ def scratch_folder(parent: Path | None = None) -> Iterator[Path]:
         os.close(handle)
 
 
+def scratch_folders(parent: Path | None = None) -> list[Path]:
+    return list((parent or _temporary()).glob(f"{_PREFIX}????????"))
+
+
 def clear_abandoned(parent: Path | None = None) -> bool:
     """Says whether there were any."""
     found = False
-    for path in (parent or _temporary()).glob(f"{_PREFIX}????????"):
+    for path in scratch_folders(parent):
         with suppress(OSError):
             handle = os.open(path, os.O_RDONLY | os.O_DIRECTORY | os.O_NOFOLLOW)
             try:

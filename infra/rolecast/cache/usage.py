@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
-from rolecast.cache.scratch import clear_abandoned, scratch_folder
+from rolecast.cache.scratch import clear_abandoned, scratch_folder, scratch_folders
 
 #: It is never removed: whoever made it anew would lock another file.
 _LOCK = "in-use.lock"
@@ -25,6 +25,8 @@ def clear_half_written(cache: Path) -> None:
     def give_up() -> None:
         raise BlockingIOError
 
+    if not scratch_folders(cache):
+        return
     with suppress(BlockingIOError), alone(cache, give_up):
         if clear_abandoned(cache):
             from rolecast.cache import eviction

@@ -13,7 +13,7 @@ from rolecast.oci.store import Store
 from rolecast.packages import compare
 from rolecast.packages.compare import Difference, FileDifference
 from rolecast.packages.filesystem import Entry, read_filesystem
-from rolecast.packages.inventory import find_image, take_inventory
+from rolecast.packages.inventory import take_inventory
 from rolecast.verify import Options
 from rolecast.verify.image import Image
 from rolecast.verify.sandbox import SCRATCH
@@ -44,7 +44,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     engine = Engine()
-    a, b = (_Side(ref, find_image(engine, ref)) for ref in (args.a, args.b))
+    a, b = (_Side(ref, engine.require(ref)) for ref in (args.a, args.b))
     environment = compare.differences(compare.environment(a.image), compare.environment(b.image))
     config = compare.differences(compare.configuration(a.image), compare.configuration(b.image))
     same_layers = a.image.layers == b.image.layers

@@ -10,7 +10,7 @@ from rolecast.engine import Engine
 from rolecast.oci.store import Store
 from rolecast.packages.cyclonedx import bill_of_materials
 from rolecast.packages.filesystem import read_filesystem
-from rolecast.packages.inventory import find_image, take_inventory
+from rolecast.packages.inventory import take_inventory
 
 EXAMPLE = "rolecast sbom dev:latest > dev.cdx.json"
 
@@ -21,7 +21,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     engine = Engine()
-    image = find_image(engine, args.image)
+    image = engine.require(args.image)
     inventory = take_inventory(read_filesystem(engine, Store(settings.cache_dir()), image, hashes=False))
     for warning in inventory.warnings:
         print(f"warning: {args.image}: {warning}", file=sys.stderr)

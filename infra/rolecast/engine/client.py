@@ -57,6 +57,12 @@ class Engine:
             created=found.get("Created") or "",
         )
 
+    def require(self, ref: str) -> ImageInfo:
+        """An image that the user has named."""
+        if not (info := self.inspect(ref) if ref else None):
+            raise UsageError(f'the engine has no image "{ref}"', "build or pull it first.")
+        return info
+
     def images(self, label: str) -> list[ImageInfo]:
         """Every image that has a label of this name."""
         listed = self.link.ask("list its images", "GET", "/images/json", filters={"label": [label]})

@@ -11,8 +11,6 @@ from typing import IO
 from rolecast.oci import tars
 from rolecast.oci.store import CHUNK, Blob, Store
 
-_WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
-
 
 @dataclass(frozen=True)
 class _Entry:
@@ -51,8 +49,8 @@ def _apply(root: _Node, file: IO[bytes]) -> None:
             for folder in folders:
                 parent = parent.children.setdefault(folder, _Node())
             entry = regular[header.linkname] if header.islnk() else _Entry(header, file)
-            if name.startswith(_WHITEOUT):
-                parent.children[name.removeprefix(_WHITEOUT)] = _Node(hides=True)
+            if name.startswith(tars.WHITEOUT):
+                parent.children[name.removeprefix(tars.WHITEOUT)] = _Node(hides=True)
             elif header.isdir():
                 parent.children.setdefault(name, _Node()).entry = entry
             else:
@@ -65,16 +63,16 @@ def _archive(folder: _Node, path: str, written: dict[_Entry, str]) -> Iterator[b
         if node.entry:
             yield from _member(node.entry, inner, written)
         if node.hides and not (node.entry or node.children):
-            yield from tars.member(posixpath.join(path, _WHITEOUT + name), 0, [])
+            yield from tars.member(posixpath.join(path, tars.WHITEOUT + name), 0, [])
         elif node.hides and (node.entry is None or node.entry.header.isdir()):
-            yield from tars.member(posixpath.join(inner, _OPAQUE), 0, [])
+            yield from tars.member(posixpath.join(inner, tars.OPAQUE), 0, [])
         yield from _archive(node, inner, written)
 
 
 def _member(entry: _Entry, name: str, written: dict[_Entry, str]) -> Iterator[bytes]:
     header, first = copy(entry.header), written.setdefault(entry, name)
     header.name = name
-    header.pax_headers = {k: v for k, v in header.pax_headers.items() if k.startswith("SCHILY.xattr.")}
+    header.pax_headers = {k: v for k, v in header.pax_headers.items() if k.startswith(tars.XATTR)}
     if first != name:
         header.type, header.linkname, header.size = tarfile.LNKTYPE, first, 0
     yield header.tobuf(tarfile.PAX_FORMAT, "utf-8", "surrogateescape")

@@ -4,6 +4,8 @@ import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 
 END = bytes(2 * tarfile.BLOCKSIZE)
+#: In a layer: what begins the name of a deletion, the name that empties a folder, and an extended attribute.
+WHITEOUT, OPAQUE, XATTR = ".wh.", ".wh..wh..opq", "SCHILY.xattr."
 
 
 def member(name: str, size: int, chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -8,12 +8,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rolecast.engine import Engine, ImageInfo
+from rolecast.oci import tars
 from rolecast.oci.store import CHUNK, Store
 from rolecast.packages import records
 from rolecast.packages.layer_streams import read_layers
 
-_WHITEOUT, _OPAQUE = ".wh.", ".wh..wh..opq"
-_XATTR = "SCHILY.xattr."
 _LARGEST_RECORD = 1 << 26
 
 
@@ -50,10 +49,10 @@ def _read_layer(tar: tarfile.TarFile, hashes: bool) -> _Layer:
         tar.members.clear()  # type: ignore[attr-defined]  # it would keep every header
         path = _absolute(member.name)
         folder, name = posixpath.split(path)
-        if name == _OPAQUE:
+        if name == tars.OPAQUE:
             layer.emptied.add(folder)
-        elif name.startswith(_WHITEOUT):
-            layer.deleted.add(posixpath.join(folder, name.removeprefix(_WHITEOUT)))
+        elif name.startswith(tars.WHITEOUT):
+            layer.deleted.add(posixpath.join(folder, name.removeprefix(tars.WHITEOUT)))
         elif member.islnk():
             target = _absolute(member.linkname)
             if target in layer.entries:
@@ -82,7 +81,7 @@ def _entry(tar: tarfile.TarFile, member: tarfile.TarInfo, path: str, hashes: boo
         content=content,
         mode=member.mode & 0o7777,
         owner=(member.uid, member.gid),
-        xattrs=tuple(sorted(item for item in member.pax_headers.items() if item[0].startswith(_XATTR))),
+        xattrs=tuple(sorted(item for item in member.pax_headers.items() if item[0].startswith(tars.XATTR))),
         time=member.mtime,
         record=record,
     )

@@ -5,8 +5,6 @@ import tarfile
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from rolecast.engine import Engine, ImageInfo
-from rolecast.errors import UsageError
 from rolecast.packages.filesystem import Entry
 from rolecast.packages.records import Package, Record, location_of, parser_for
 
@@ -28,13 +26,6 @@ class Inventory:
     system: Mapping[str, str]
     #: Why the list may be incomplete.
     warnings: tuple[str, ...]
-
-
-def find_image(engine: Engine, ref: str) -> ImageInfo:
-    image = engine.inspect(ref) if ref else None
-    if image is None:
-        raise UsageError(f'the engine has no image "{ref}"', "build or pull it first.")
-    return image
 
 
 def take_inventory(files: Mapping[str, Entry]) -> Inventory:

@@ -51,9 +51,7 @@ class Fixtures:
 
     def __init__(self, reference: str, options: Options) -> None:
         self.engine = Engine()
-        if (info := self.engine.inspect(reference)) is None:
-            raise UsageError(f'the engine has no image "{reference}"', "build or pull it first.")
-        self._info = info
+        self._info = self.engine.require(reference)
         self._options = options
         self._containers = ExitStack()
 

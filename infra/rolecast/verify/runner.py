@@ -28,9 +28,7 @@ def verify(
 ) -> Report:
     """With `reuse`, a pass is kept and found again. Safe to call from several threads."""
     options.validate()
-    info = engine.inspect(image)
-    if info is None:
-        raise errors.UsageError(f'the engine has no image "{image}"', "build or pull it first.")
+    info = engine.require(image)
     record = Record(engine, info, options) if reuse else None
     kept = record.read() if record else None
     result = kept or _run_session({"image": info.id, "options": options.to_json()}, progress, stop)
