@@ -3,13 +3,16 @@ PYTHON ?= python3
 TARGET ?= dev
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 
-.PHONY: image test lint pins
+.PHONY: image test test-slow lint pins
 
 image: .venv/installed
 	.venv/bin/rolecast build $(TARGET)
 
 test: lint
-	.venv/bin/pytest --numprocesses 3 --dist loadfile --durations 15
+	.venv/bin/pytest --numprocesses 3 --dist loadfile --durations 15 -m "not slow"
+
+test-slow: .venv/installed
+	.venv/bin/pytest --numprocesses 2 -m slow
 
 lint: .venv/installed
 	.venv/bin/ruff check

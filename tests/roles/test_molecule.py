@@ -12,7 +12,12 @@ import pytest
 from support import docker
 
 ROOT = Path(__file__).resolve().parents[2]
-SCENARIOS = sorted(file.parent for file in ROOT.glob("roles/*/molecule/*/molecule.yml"))
+#: The others install a whole toolchain, which the tests of the shipped images do too.
+QUICK = ("configure_env", "rolecast_provide")
+SCENARIOS = [
+    pytest.param(file.parent, marks=[] if file.parents[2].name in QUICK else [pytest.mark.slow])
+    for file in sorted(ROOT.glob("roles/*/molecule/*/molecule.yml"))
+]
 
 
 @pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda folder: f"{folder.parents[1].name}-{folder.name}")
