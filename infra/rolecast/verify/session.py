@@ -42,7 +42,9 @@ def main() -> None:
         options = Options.from_json(request["options"])
         send(result=_verify(request["image"], options, lambda text: send(progress=text)))
     except RolecastError as error:
-        send(error=type(error).__name__, message=error.message, hint=error.hint)
+        # The runner makes the error again, and knows only the classes of that module.
+        kind = next(kind for kind in type(error).__mro__ if kind.__module__ == RolecastError.__module__)
+        send(error=kind.__name__, message=error.message, hint=error.hint)
     except KeyboardInterrupt:
         send(interrupted=True)
     os._exit(0)  # The containers are gone, so no thread has anything left to do.
