@@ -29,8 +29,8 @@ def test_a_full_disk(tagged):
 
 
 def altered(data):
-    """One digit, so that JSON and tar archives can still be read."""
-    place = [match.start() for match in re.finditer(rb"[1-8]", data)][-1]
+    """One digit, so that JSON and tar archives can still be read. A fraction's last may change no value."""
+    place = [match.start() for match in re.finditer(rb"\.\d+|[1-8]", data) if len(match[0]) == 1][-1]
     return data[:place] + bytes([data[place] + 1]) + data[place + 1 :]
 
 
@@ -44,7 +44,8 @@ def test_damaged_files_are_noticed_and_made_again(tagged):
                 path.write_bytes(damage(path.read_bytes()))
             build = project.build()
             assert build.image["digest"] == good
-            assert "built" in build.statuses.values(), (folder, damage)
+            assert build.statuses == {"first": "built", "second": "built"}, (folder, damage)
+            assert ("is damaged" in build.said) == (folder == "blobs" and damage is altered)
             assert project.inside("cat /first /second") == project.name + "old"
 
 
