@@ -2,12 +2,14 @@
 
 import random
 import shlex
-from contextlib import closing
+import socket
+from contextlib import ExitStack, closing
 from dataclasses import replace
 
 import pytest
 
 from rolecast.errors import StepError
+from rolecast.oci.agent_line import AgentLine
 from rolecast.oci.image import Image, Layer
 from rolecast.oci.layers import Layers
 from rolecast.oci.load import loaded
@@ -75,3 +77,52 @@ def test_a_secret_across_two_chunks_is_found_and_nothing_is_stored(watched, tmp_
     with pytest.raises(StepError, match=r'"token".*/big'):
         layers.take({b"hunter2hunter2": "token"})
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+def test_the_shortcut_and_the_engine_carry_the_same_layer(engine, base_image):
+    """Small files are sent together and large ones in pieces, so there are both."""
+    script = "mkdir /t; for n in 0 1 511 512 70000 262144 900000; do seq 999999 | head -c $n > /t/$n; done"
+    archives = {}
+    for network in ("host", "none"):
+        with (
+            engine.start(base_image, network=network) as container,
+            closing(AgentLine(container, "python3", EPOCH)) as line,
+        ):
+            container.run(["sh", "-c", script])
+            pieces = line.request("layer", {}, needles=[], prefixes=[], whole=False)
+            archives[bool(line.shortcut)] = b"".join(pieces)
+    assert archives[True] == archives[False]
+    assert len(archives[True]) > 1_200_000
+
+
+def test_only_the_agent_is_heard_on_the_shortcut(engine, base_image, monkeypatch):
+    listen, others = socket.create_server, ExitStack()
+
+    def after_two_other_callers(address, **options):
+        listener = listen(address, **options)
+        for said in (b"", b"0" * 32):
+            caller = others.enter_context(socket.socket(socket.AF_UNIX))
+            caller.connect(address)
+            caller.sendall(said)
+            caller.shutdown(socket.SHUT_WR if said else socket.SHUT_RD)
+        return listener
+
+    monkeypatch.setattr(socket, "create_server", after_two_other_callers)
+    with (
+        others,
+        engine.start(base_image, network="host") as container,
+        closing(AgentLine(container, "python3", EPOCH)) as line,
+    ):
+        assert line.shortcut
+        assert line.ask("save_lists") == {"empty": True}
+
+
+def test_discarding_deletes_what_the_layers_hold_and_nothing_in_a_volume(engine, base_image, tmp_path):
+    with (
+        engine.start(base_image, volumes={"/t/kept": ""}) as container,
+        closing(Layers(container, Store(tmp_path), EPOCH)) as layers,
+    ):
+        container.run(["sh", "-c", "mkdir -p /t/a/b; touch /t/a/b/c /t/kept/c; ln -s kept /t/link"])
+        layers.take({})
+        layers.discard()
+        assert container.run(["find", "/t"]).stdout.split() == [b"/t", b"/t/kept", b"/t/kept/c"]

@@ -13,12 +13,14 @@ import json
 import os
 import re
 import signal
+import socket
 import stat
 import struct
 import sys
 import tarfile
+import threading
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
 APT_LISTS = "/var/lib/apt/lists"
@@ -37,11 +39,43 @@ FOREIGN_XATTRS = (
 YEAR_2100 = 4102444800
 CHUNK = 1 << 18
 F_SETPIPE_SZ = 1031
+THREADS = 16
 
 
-def send(piece: bytes) -> None:
+def send(piece: bytes | bytearray) -> None:
     sys.stdout.buffer.write(struct.pack(">L", len(piece)))
     sys.stdout.buffer.write(piece)
+
+
+def answer(content: dict[str, Any]) -> None:
+    send(b"")
+    send(json.dumps(content).encode())
+    sys.stdout.flush()
+
+
+def connect(address: str, password: str) -> None:
+    """From the next answer on, standard output is rolecast's socket, if that can be reached from here."""
+    with socket.socket(socket.AF_UNIX) as line:
+        connected = line.connect_ex(address) == 0
+        if connected:
+            line.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, 4 * CHUNK)
+            line.sendall(password.encode())
+        answer({"connected": connected})
+        if connected:
+            os.dup2(line.fileno(), 1)
+
+
+def side_by_side(work: Callable[[str], None], paths: list[str]) -> None:
+    def share(first: int) -> None:
+        for path in paths[first::THREADS]:
+            with contextlib.suppress(OSError):
+                work(path)
+
+    threads = [threading.Thread(target=share, args=[n]) for n in range(min(THREADS, len(paths)))]
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join()
 
 
 def listing() -> dict[str, os.stat_result]:
@@ -113,6 +147,7 @@ class Archive:
         self.needles = [bytes.fromhex(needle) for needle in needles]
         self.seen: dict[str, str] = {}
         self.inodes: dict[tuple[int, int], str] = {}
+        self.unsent = bytearray()
 
     def add(self, path: str, status: os.stat_result) -> None:
         if os.path.basename(path).startswith(".wh."):
@@ -143,7 +178,7 @@ class Archive:
     def header(self, info: tarfile.TarInfo) -> None:
         block = info.tobuf(tarfile.PAX_FORMAT, "utf-8", "surrogateescape")
         self.search("/" + info.name, block)
-        send(block)
+        self.write(block)
 
     def content(self, path: str, size: int) -> None:
         overlap, tail, left = max(map(len, self.needles), default=1), b"", size
@@ -155,7 +190,17 @@ class Archive:
                 left -= len(chunk)
                 self.search(path, tail + chunk)
                 tail = chunk[-overlap:]
-                send(chunk if left else chunk + bytes(-size % tarfile.BLOCKSIZE))
+                self.write(chunk if left else chunk + bytes(-size % tarfile.BLOCKSIZE))
+
+    def write(self, data: bytes) -> None:
+        """Small pieces are sent together."""
+        if len(self.unsent) + len(data) < CHUNK:
+            self.unsent += data
+            return
+        if self.unsent:
+            send(self.unsent)
+            self.unsent.clear()
+        send(data)
 
     def search(self, path: str, data: bytes) -> None:
         for needle in self.needles:
@@ -163,7 +208,7 @@ class Archive:
                 self.seen.setdefault(needle.hex(), path)
 
     def finish(self) -> None:
-        send(bytes(2 * tarfile.BLOCKSIZE))
+        send(self.unsent + bytes(2 * tarfile.BLOCKSIZE))
 
 
 class Watch:
@@ -172,6 +217,7 @@ class Watch:
         self.files = listing()
         self.folder_xattrs: dict[str, dict[str, str]] = {}
         self.lists = self.apt_lists()
+        self.written: set[str] = set()
 
     def start(self, earlier: str) -> dict[str, Any]:
         """Winds the listing back to an earlier one of names alone, made before there was a Python."""
@@ -236,6 +282,7 @@ class Watch:
             os.utime(path, (moment, moment), follow_symlinks=False)
         now.update((path, os.lstat(path)) for path in changed)
         self.files = now
+        self.written |= changed
         archive = Archive(needles)
         stubs = {"/dev", "/proc", "/sys"} if whole else set()
         for path in sorted(changed | gone | stubs, key=lambda path: os.fsencode(path).split(b"/")):
@@ -273,6 +320,16 @@ class Watch:
         ordinary = {path: owner_and_mode(self.files[path]) == (0, 0, stat.S_IFDIR | 0o755) for path in top}
         return {**ordinary, **{path: False for path in gone if path.count("/") <= 3}}
 
+    def discard(self) -> dict[str, Any]:
+        """The engine would delete one file after the other, and wait for the disk at each."""
+        rounds: dict[int, list[str]] = {}
+        for path in sorted(self.written & self.files.keys()):
+            rounds.setdefault(path.count("/") if self.is_folder(path, self.files) else 0, []).append(path)
+        side_by_side(os.unlink, rounds.pop(0, []))
+        for depth in sorted(rounds, reverse=True):
+            side_by_side(os.rmdir, rounds[depth])
+        return {}
+
     def apt_lists(self) -> dict[str, tuple[int, int]]:
         entries = os.scandir(APT_LISTS) if os.path.isdir(APT_LISTS) else ()
         files = {e.path: e.stat() for e in entries if e.is_file() and e.name != "lock"}
@@ -295,13 +352,13 @@ def main() -> None:
     watch = Watch(int(sys.argv[1]))
     for line in sys.stdin:
         name, arguments = json.loads(line)
+        if name == "connect":
+            connect(**arguments)
+            continue
         try:
-            answer = getattr(watch, name)(**arguments)
+            answer(getattr(watch, name)(**arguments))
         except (OSError, ValueError) as error:
-            answer = {"error": str(error), "errno": getattr(error, "errno", None)}
-        send(b"")
-        send(json.dumps(answer).encode())
-        sys.stdout.flush()
+            answer({"error": str(error), "errno": getattr(error, "errno", None)})
 
 
 if __name__ == "__main__":

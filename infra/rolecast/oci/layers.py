@@ -1,20 +1,15 @@
 """Takes layers from a running container, through the agent that it starts there."""
 
-import errno
 import itertools
-import json
-import struct
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-from rolecast.engine import STDOUT, Container
-from rolecast.errors import StepError, SurroundingsError
+from rolecast.engine import Container
+from rolecast.errors import StepError
+from rolecast.oci.agent_line import AgentLine
 from rolecast.oci.store import Blob, Store
-
-_AGENT = Path(__file__).with_name("agent.py")
 
 
 @dataclass(frozen=True)
@@ -35,15 +30,16 @@ class Layers:
     ) -> None:
         """`earlier` is a file that `find -print0` wrote in the container: changes count from then."""
         self._store = store
-        argv = [python, "-I", "-S", "-B", "-X", "utf8", "-c", _AGENT.read_text(), str(epoch)]
-        self._agent = container.spawn(argv, user="0:0", workdir="/")
-        self._frames = self._agent.frames()
-        self._buffer = bytearray()
-        self._complaints = b""
-        self._keep(self._request("start", {}, earlier=earlier))
+        self._line = AgentLine(container, python, epoch)
+        self._line.ask("start", earlier=earlier)
 
     def close(self) -> None:
-        self._agent.close()
+        self._line.close()
+
+    def discard(self) -> None:
+        """Deletes what the layers hold, so that the engine is quicker to remove the container."""
+        if self._line.is_idle:
+            self._line.ask("discard")
 
     def take(
         self, secrets: Mapping[bytes, str], needles: Sequence[bytes] = (), prefixes: Sequence[str] = ()
@@ -53,7 +49,7 @@ class Layers:
 
         def pieces() -> Iterator[bytes]:
             wanted = [needle.hex() for needle in [*secrets, *needles]]
-            yield from self._request("layer", answer, needles=wanted, prefixes=prefixes, whole=False)
+            yield from self._line.request("layer", answer, needles=wanted, prefixes=prefixes, whole=False)
             for needle, name in secrets.items():
                 if path := answer["seen"].get(needle.hex()):
                     raise StepError(
@@ -70,44 +66,17 @@ class Layers:
         return Changes(layer, {bytes.fromhex(n): p for n, p in answer["seen"].items()}, answer["touched"])
 
     def take_whole(self) -> Blob:
-        return self._store.add(self._request("layer", {}, needles=[], prefixes=[], whole=True))
+        return self._store.add(self._line.request("layer", {}, needles=[], prefixes=[], whole=True))
 
     def take_apt_lists(self) -> tuple[Blob | None, bool]:
         """apt's lists if they changed, and whether there are none. No layer holds them."""
         answer: dict[str, Any] = {}
-        return self._keep(self._request("save_lists", answer)), answer["empty"]
+        return self._keep(self._line.request("save_lists", answer)), answer["empty"]
 
     def _keep(self, pieces: Iterable[bytes]) -> Blob | None:
         remaining = iter(pieces)
         first = next(remaining, None)
         return self._store.add(itertools.chain([first], remaining)) if first else None
-
-    def _request(self, name: str, answer: dict[str, Any], **arguments: object) -> Iterator[bytes]:
-        """Yields the archive, and then fills in `answer`."""
-        self._agent.write(json.dumps([name, arguments]).encode() + b"\n")
-        while piece := self._piece():
-            yield piece
-        answer |= json.loads(self._piece())
-        if "error" in answer:
-            kind = SurroundingsError if answer["errno"] == errno.ENOSPC else StepError
-            raise kind(f"cannot write the layer: {answer['error']}")
-
-    def _piece(self) -> bytes:
-        return self._read(struct.unpack(">L", self._read(4))[0])
-
-    def _read(self, size: int) -> bytes:
-        while len(self._buffer) < size:
-            channel, data = next(self._frames, (None, b""))
-            if channel is None:
-                said = self._complaints.decode(errors="replace").strip()
-                raise SurroundingsError("the working container ended unexpectedly" + (said and f": {said}"))
-            if channel == STDOUT:
-                self._buffer += data
-            else:
-                self._complaints = (self._complaints + data)[-2000:]
-        data = bytes(self._buffer[:size])
-        del self._buffer[:size]
-        return data
 
 
 def whole_filesystem(container: Container, store: Store, epoch: int) -> Blob:

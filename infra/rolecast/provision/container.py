@@ -6,7 +6,7 @@ from contextlib import closing, suppress
 
 from rolecast import provides
 from rolecast.engine import Container, Process, Result
-from rolecast.errors import SurroundingsError
+from rolecast.errors import RolecastError, SurroundingsError
 from rolecast.oci.layers import Layers
 from rolecast.oci.store import Blob, DamagedBlobError, digest_of
 from rolecast.oci.tars import tar_of
@@ -92,9 +92,12 @@ class WorkingContainer:
         return Effect(changes.layer, changes.touched, provided, lists, taken=taken), needle in changes.seen
 
     def close(self) -> None:
-        if self._layers:
-            self._layers.close()
-        self._container.close()
+        try:
+            if self._layers:
+                with closing(self._layers), suppress(RolecastError):  # the engine does it too, only slower
+                    self._layers.discard()
+        finally:
+            self._container.close()
 
     def _restore(self, lists: AptLists) -> bool:
         oldest = time.time() - _LISTS_LAST if self._pins.update is None else self._pins.since
