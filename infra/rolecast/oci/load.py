@@ -1,7 +1,7 @@
 """Hands an image to the engine, without the layers that it has."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
@@ -11,7 +11,7 @@ from rolecast.engine.owner import owned_name
 from rolecast.errors import SurroundingsError
 from rolecast.oci import tars
 from rolecast.oci.image import FORMAT_LABEL, Image, canonical
-from rolecast.oci.store import Blob, Store, digest_of
+from rolecast.oci.store import Blob, DamagedBlobError, Store, digest_of
 
 SCRATCH_REPOSITORY = "rolecast-scratch"
 _MEDIA = "application/vnd.oci.image."
@@ -27,19 +27,29 @@ def loaded(engine: Engine, store: Store, image: Image, stop: threading.Event | N
         others = [other for other in others if _is_uncompressed(store, other)]
     held = max((_shared(image.diff_ids, other.layers) for other in others), default=0)
 
+    # The classic store refuses a layer that does not match its digest, so hashing it here too would be waste.
+    read = store.read_unchecked if store_of(engine) == "classic" else store.read
+
     def archive(without: int) -> Iterator[bytes]:
-        for piece in _archive(store, image, ref, without):
+        for piece in _archive(read, image, ref, without):
             if stop and stop.is_set():
                 raise KeyboardInterrupt
             yield piece
 
+    def load(without: int) -> None:
+        try:
+            engine.load(archive(without))
+        except (SurroundingsError, DamagedBlobError):
+            store.check(*_blobs(image, without))
+            raise
+
     try:
         try:
-            engine.load(archive(held))
+            load(held)
         except SurroundingsError:
             if not held:
                 raise
-            engine.load(archive(0))  # someone removed those layers meanwhile
+            load(0)  # someone removed those layers meanwhile
         yield ref
     finally:
         engine.untag(ref)
@@ -70,7 +80,7 @@ def _shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
     return next(differing, min(len(ours), len(theirs)))
 
 
-def _archive(store: Store, image: Image, ref: str, held: int) -> Iterator[bytes]:
+def _archive(read: Callable[[Blob], Iterator[bytes]], image: Image, ref: str, held: int) -> Iterator[bytes]:
     """One tar that is both an OCI layout and a docker-archive, less the lowest `held` layers."""
     config = image.document()
     manifest = canonical(
@@ -95,9 +105,13 @@ def _archive(store: Store, image: Image, ref: str, held: int) -> Iterator[bytes]
     }
     for path, document in documents.items():
         yield from tars.member(path, len(document), [document])
-    for blob in dict.fromkeys(layer.blob for layer in image.layers[held:] if layer.blob.size):
-        yield from tars.member(_path(blob.digest), blob.size, store.read(blob))
+    for blob in _blobs(image, held):
+        yield from tars.member(_path(blob.digest), blob.size, read(blob))
     yield tars.END
+
+
+def _blobs(image: Image, held: int) -> list[Blob]:
+    return list(dict.fromkeys(layer.blob for layer in image.layers[held:] if layer.blob.size))
 
 
 def _blob(data: bytes) -> Blob:

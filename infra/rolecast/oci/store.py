@@ -61,20 +61,33 @@ class Store:
             raise
         return Blob("sha256:" + hashed.hexdigest(), size)
 
-    def check(self, blob: Blob) -> None:
-        for _ in self.read(blob):
-            pass
+    def check(self, *blobs: Blob) -> None:
+        """Raises only once it has seen them all, so that one more build mends all that are damaged."""
+        damaged = []
+        for blob in blobs:
+            try:
+                for _ in self.read(blob):
+                    pass
+            except DamagedBlobError as error:
+                damaged.append(error)
+        if damaged:
+            raise damaged[0]
 
     def read(self, blob: Blob) -> Iterator[bytes]:
         """The blob in pieces. Raises at the end if they do not add up to its digest."""
-        path, hashed = self.path(blob.digest), hashlib.sha256()
+        hashed = hashlib.sha256()
+        for chunk in self.read_unchecked(blob):
+            hashed.update(chunk)
+            yield chunk
+        if "sha256:" + hashed.hexdigest() != blob.digest:
+            self.path(blob.digest).unlink(missing_ok=True)
+            raise DamagedBlobError(blob.digest)
+
+    def read_unchecked(self, blob: Blob) -> Iterator[bytes]:
+        """For a receiver that checks the digest itself."""
         try:
-            with path.open("rb") as file:
+            with self.path(blob.digest).open("rb") as file:
                 while chunk := file.read(CHUNK):
-                    hashed.update(chunk)
                     yield chunk
         except FileNotFoundError:
             raise DamagedBlobError(blob.digest) from None
-        if "sha256:" + hashed.hexdigest() != blob.digest:
-            path.unlink(missing_ok=True)
-            raise DamagedBlobError(blob.digest)
