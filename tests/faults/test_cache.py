@@ -37,6 +37,8 @@ def altered(data):
 def test_damaged_files_are_noticed_and_made_again(tagged):
     project = tagged.project
     good = project.build().image["digest"]
+    project.remove_images()
+    assert set(project.build().statuses.values()) == {"cached"}
     for folder in ("blobs", "records"):
         for damage in (lambda data: data[: len(data) // 2], altered):
             project.remove_images()

@@ -22,10 +22,10 @@ ENDINGS = pytest.mark.parametrize(
 )
 
 
-def reach(tagged, front, phase, *words):
+def reach(tagged, front, phase):
     front.hold(PHASES[phase])
     return tagged.project.start(
-        "-e", f"word={phase}", *words, verify=phase == "verifying", env={"DOCKER_HOST": front.host}
+        "-e", f"word={phase}", verify=phase == "verifying", env={"DOCKER_HOST": front.host}
     )
 
 
@@ -53,6 +53,22 @@ def test_a_signal_in_each_phase(tagged, front, ending):
         tagged.assert_nothing_left_by(build.pid)
     assert tagged.project.build("-e", "word=verifying", command="plan").statuses["second"] == "cached"
     tagged.assert_next_build_is_right("writing")
+
+
+def test_a_signal_does_not_wait_for_the_task(tagged, site):
+    """The task tells the site that it has begun."""
+    call = f"import time, urllib.request as u; u.urlopen({site.publish('begun', b'')!r}); time.sleep(600)"
+    tagged.project.write(
+        {"roles": ["first", "long"]}, {"long": [{"command": {"argv": ["python3", "-c", call]}}]}
+    )
+    with tagged.project.start(env={"no_proxy": "127.0.0.1"}) as build:
+        while not site.requests:
+            assert build.poll() is None, build.stderr.read()
+            time.sleep(0.1)
+        build.terminate()
+        assert_ended(build, signal.SIGTERM)
+    assert tagged.tag_stands()
+    tagged.assert_nothing_left_by(build.pid)
 
 
 def test_the_engine_goes_away_in_each_phase(tagged, front):

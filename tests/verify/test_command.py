@@ -89,6 +89,12 @@ def test_an_image_with_no_shell_is_refused(cut_from_base):
     assert "has no /bin/sh" in done.stderr
 
 
+def test_a_device_that_the_engine_lacks_is_no_fault_of_the_image(base_image):
+    done = rolecast("verify", base_image, "--device", "/dev/nonexistent")
+    assert done.returncode == 4
+    assert "/dev/nonexistent" in done.stderr and "Traceback" not in done.stderr
+
+
 @pytest.mark.parametrize(
     ("words", "message"),
     [
