@@ -12,6 +12,7 @@ from rolecast.oci.image import Image, Layer
 from rolecast.oci.store import Blob
 from rolecast.packages.lockfile import Taken
 from rolecast.packages.mirror import Mirror, debian_mirror
+from rolecast.packages.pins import VENDOR_AGAIN
 from rolecast.provision.chain import Chain
 from rolecast.provision.context import Context
 from rolecast.provision.progress import StepResult
@@ -42,7 +43,7 @@ def _from_engine(context: Context, chain: Chain, ref: str, pull: bool) -> None:
         if chain.pins.offline:
             raise SurroundingsError(
                 f"the build is offline, and neither the engine nor {chain.pins.offline} has {ref}",
-                "run `rolecast lock --vendor` again.",
+                VENDOR_AGAIN,
             )
         if context.remote and (image := context.remote.base(ref, context.platform, context.epoch)):
             _start_on(chain, ref, image)

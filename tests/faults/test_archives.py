@@ -5,8 +5,6 @@ import io
 import json
 import os
 import runpy
-import subprocess
-import sys
 import tarfile
 
 import pytest
@@ -17,7 +15,7 @@ from rolecast.oci.load import loaded
 from rolecast.oci.store import Store
 from rolecast.packages.seed import seed_layer
 from rolecast.settings import SHIPPED
-from support import rolecast
+from support import make_conda_prefix, rolecast
 
 WAYS = ["climbing", "absolute", "through a link"]
 
@@ -53,7 +51,7 @@ def archive(links, files=None, compression=""):
 
 
 def install_conda(site, tmp_path, *packages):
-    """Each package is the entries of its archive, and the paths that it lists. Gives the first answer."""
+    """Each package is the entries of its archive, and the paths that it lists."""
     records = {}
     for number, (held, listed) in enumerate(packages):
         index = {
@@ -73,26 +71,18 @@ def install_conda(site, tmp_path, *packages):
     site.publish("own/linux-64/repodata.json", json.dumps({"packages": records}).encode())
     site.publish("own/noarch/repodata.json", b'{"packages": {}}')
     names = [record["name"] for record in records.values()]
-    request = {"prefix": "/opt/a", "packages": names, "channels": [f"{site.url}/own"], "exclude": []}
-    request |= {"exclude_packages": [], "machine": "x86_64", "subdir": "linux-64", "glibc": "2.41"}
-    env = {"HOME": str(tmp_path), "PYTHONPATH": str(SHIPPED / "roles/rolecast_conda/controller")}
-    done = subprocess.run(
-        [sys.executable, "-B", "-m", "conda_prefix"],
-        env=env,
-        input=json.dumps(request).encode() + b"\n\n\n",
-        capture_output=True,
-    )
-    return json.loads(done.stdout.splitlines()[0])
+    return make_conda_prefix(tmp_path, f"{site.url}/own", names)
 
 
 @pytest.mark.parametrize("way", WAYS)
 def test_a_conda_archive(site, tmp_path, outside, way):
-    assert "error" in install_conda(site, tmp_path, (entries(way, outside), entries(way, outside)))
+    refusal = install_conda(site, tmp_path, (entries(way, outside), entries(way, outside)))
+    assert isinstance(refusal, str)
 
 
 def test_a_conda_package_that_lists_a_path_outside(site, tmp_path):
     package = {"file": None}, ["../../linux-64/bad0-1-0/file"]
-    assert "leads out of the prefix" in install_conda(site, tmp_path, package)["error"]
+    assert "leads out of the prefix" in install_conda(site, tmp_path, package)
     assert len(list(tmp_path.rglob("file"))) == 1
 
 
@@ -100,7 +90,7 @@ def test_a_conda_package_that_lists_a_path_outside(site, tmp_path):
 def test_a_conda_package_that_writes_through_anothers_link(site, tmp_path, outside, inside):
     links = {"lib/near": "../far", "far": "lib" if inside else str(outside)}
     answer = install_conda(site, tmp_path, (links, links), ({"lib/near/file": None}, ["lib/near/file"]))
-    assert ("leads out of the prefix" in answer.get("error", "")) != inside
+    assert ("leads out of the prefix" in answer) != inside
 
 
 @pytest.mark.parametrize("way", WAYS)

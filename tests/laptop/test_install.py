@@ -11,12 +11,12 @@ from pathlib import Path
 
 import pytest
 
-from manual import ROOT
 from rolecast import settings
+from support import ROOT
 
 
-def run(*command, cwd=None):
-    done = subprocess.run([*map(str, command)], cwd=cwd, capture_output=True, text=True)
+def run(*command):
+    done = subprocess.run([*map(str, command)], capture_output=True, text=True)
     assert done.returncode == 0, done.stdout + done.stderr
     return done.stdout
 

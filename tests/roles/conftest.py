@@ -5,13 +5,10 @@ import os
 import subprocess
 import sys
 import uuid
-from pathlib import Path
 
 import pytest
 
-from support import docker
-
-ROOT = Path(__file__).resolve().parents[2]
+from support import ROOT, docker
 
 
 class Target:

@@ -1,6 +1,5 @@
 """The role rolecast_conda, against a small channel on loopback."""
 
-import hashlib
 import json
 import os
 import ssl
@@ -12,6 +11,7 @@ import pytest
 
 from loopback import PLACEHOLDER, publish_conda
 from rolecast.settings import SHIPPED
+from support import make_conda_prefix
 
 
 @pytest.fixture
@@ -96,34 +96,14 @@ def test_refusals(start_target, base_image, server):
     assert target.sh("find /opt/*").split() == ["/opt/mine", "/opt/mine/file"]
 
 
-def make(home, channel="small", **env):
-    """Runs the controller's half with only these settings. Gives its error, or its archives' digests."""
-    request = {"prefix": "/opt/a", "packages": ["tool"], "channels": [channel], "exclude": []}
-    request |= {"exclude_packages": [], "machine": "x86_64", "subdir": "linux-64", "glibc": "2.41"}
-    env |= {"HOME": str(home), "PYTHONPATH": str(SHIPPED / "roles/rolecast_conda/controller")}
-    command = [sys.executable, "-B", "-m", "conda_prefix"]
-    digests = []
-    with subprocess.Popen(
-        command, env=env, stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
-    ) as maker:
-        maker.stdin.write(json.dumps(request).encode() + b"\n")
-        for answer in map(json.loads, maker.stdout):
-            if "error" in answer:
-                return answer["error"]
-            if "archive" in answer:
-                with open(answer["archive"], "rb") as archive:
-                    digests.append(hashlib.file_digest(archive, "sha256").hexdigest())
-                maker.stdin.write(b"\n")
-    assert digests and maker.returncode == 0
-    return digests
-
-
 def test_the_bytes_depend_on_no_mirror_cache_umask_or_other_run(server, tmp_path):
     with ThreadPoolExecutor() as pool:
-        together = list(pool.map(lambda _: make(tmp_path / "one", f"{server.url}/small"), range(3)))
+        together = list(
+            pool.map(lambda _: make_conda_prefix(tmp_path / "one", f"{server.url}/small"), range(3))
+        )
     umask = os.umask(0o077)
     try:
-        alone = make(tmp_path / "other", f"file://{server.folder}/small")
+        alone = make_conda_prefix(tmp_path / "other", f"file://{server.folder}/small")
     finally:
         os.umask(umask)
     assert isinstance(alone, list) and together == [alone] * 3
@@ -144,15 +124,15 @@ def test_follows_the_hosts_settings(server, tmp_path, file, text):
     (tmp_path / file).parent.mkdir(exist_ok=True)
     (tmp_path / file).write_text(text.replace("URL", server.url))
     env = {"CONDA_CHANNEL_ALIAS": f"{server.url}/absent"} if "channel_alias" not in text else {}
-    assert isinstance(make(tmp_path, **env), list)
+    assert isinstance(make_conda_prefix(tmp_path, **env), list)
     assert "/small/linux-64/tool-1.0-0.tar.bz2" in server.requests
 
 
 def test_follows_the_hosts_proxy(server, tmp_path):
     """A proxy is asked for the whole URL."""
-    make(tmp_path, f"{server.url}/small", http_proxy=server.url)
+    make_conda_prefix(tmp_path, f"{server.url}/small", http_proxy=server.url)
     (tmp_path / ".condarc").write_text(f"proxy_servers: {{http: {server.url}}}")
-    make(tmp_path, f"{server.url}/other")
+    make_conda_prefix(tmp_path, f"{server.url}/other")
     assert {url.removeprefix(server.url).split("/")[1] for url in server.requests} == {"small", "other"}
     assert all(url.startswith(server.url) for url in server.requests)
 
@@ -172,7 +152,7 @@ def test_trusts_only_the_hosts_certificates(server, tmp_path):
 
     server.get_request = accept_with_tls
     channel = f"{server.url.replace('http', 'https')}/small"
-    refusal = make(tmp_path, channel)
+    refusal = make_conda_prefix(tmp_path, channel)
     assert refusal.startswith("Unable to connect to 127.0.0.1:") and "CA bundle" in refusal
     for name in ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CONDA_SSL_VERIFY"):
-        assert isinstance(make(tmp_path / name, channel, **{name: bundle}), list)
+        assert isinstance(make_conda_prefix(tmp_path / name, channel, **{name: bundle}), list)

@@ -9,9 +9,8 @@ from pathlib import Path
 
 import pytest
 
-from support import docker
+from support import ROOT, docker
 
-ROOT = Path(__file__).resolve().parents[2]
 #: The others install a whole toolchain, which the tests of the shipped images do too.
 QUICK = ("configure_env", "rolecast_provide")
 SCENARIOS = [

@@ -14,6 +14,7 @@ from rolecast.packages.lockfile import LockedImage, Taken
 _SOURCE_FOLDER = re.compile(r"pool/(updates/)?[^/]+/(lib)?\w/([^/]+)/")
 _SHOWN = 8
 NOWHERE = "not at the mirror, nor in the cache, ROLECAST_VENDOR_DIR or ROLECAST_DEBIAN_SNAPSHOT"
+VENDOR_AGAIN = "run `rolecast lock --vendor` again."
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from rolecast.errors import SurroundingsError, UsageError
 from rolecast.packages import download
 from rolecast.packages.lockfile import Taken
 from rolecast.packages.mirror import debian_mirror
-from rolecast.packages.pins import NOWHERE
+from rolecast.packages.pins import NOWHERE, VENDOR_AGAIN
 from rolecast.packages.web import NotFoundError
 
 #: A vendor folder holds each file as FORMAT/SHA256/NAME.
@@ -44,9 +44,7 @@ class Supply:
         if missing := [taken for taken in files if taken not in found]:
             named = ", ".join(map(str, missing[:5])) + f" and {len(missing) - 5} more" * (len(missing) > 5)
             if self.offline:
-                raise SurroundingsError(
-                    f"{self.offline} lacks {named}", "run `rolecast lock --vendor` again."
-                )
+                raise SurroundingsError(f"{self.offline} lacks {named}", VENDOR_AGAIN)
             hint = "point one of those at a copy, or move on with `rolecast lock --update`."
             raise SurroundingsError(f"cannot find {named}: {NOWHERE}", hint)
         return found
@@ -58,7 +56,7 @@ class Supply:
             if (actual := download.sha256_of(vendored)) != taken.sha256:
                 raise SurroundingsError(
                     f"refused {taken}: its sha256 should be {taken.sha256}, but {vendored} has {actual}",
-                    "run `rolecast lock --vendor` again.",
+                    VENDOR_AGAIN,
                 )
             copy_whole(vendored, settings.cache_dir() / "downloads" / taken.sha256)
         with suppress(NotFoundError):

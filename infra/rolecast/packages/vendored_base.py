@@ -12,9 +12,8 @@ from rolecast.oci.export import export_layers
 from rolecast.oci.image import Image
 from rolecast.oci.store import CHUNK, Blob, DamagedBlobError, Store
 from rolecast.packages.lockfile import Taken
+from rolecast.packages.pins import VENDOR_AGAIN
 from rolecast.packages.supply import copy_whole, place_in
-
-_AGAIN = "run `rolecast lock --vendor` again."
 
 
 def save(folder: Path, base: Taken, engine: Engine, store: Store) -> None:
@@ -38,7 +37,7 @@ def read(folder: Path, base: Taken, store: Store, epoch: int) -> Image | None:
             raise ValueError("it lists other layers")
         layers = [replace(layer, blob=_stored(folder, layer.blob.digest, store)) for layer in image.layers]
     except (AttributeError, FileNotFoundError, TypeError, ValueError) as error:
-        raise SurroundingsError(f"refused the base {base.name} in {folder}: {error}", _AGAIN) from error
+        raise SurroundingsError(f"refused the base {base.name} in {folder}: {error}", VENDOR_AGAIN) from error
     return replace(image, layers=tuple(layers))
 
 

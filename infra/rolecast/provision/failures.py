@@ -7,6 +7,7 @@ from typing import Any
 from rolecast.errors import RolecastError, StepError, SurroundingsError, UsageError
 from rolecast.packages.pins import Pins
 from rolecast.spec import Target
+from rolecast.spec.model import role_name
 from rolecast.spec.reader import shown
 from rolecast.verify import explain_text
 
@@ -58,7 +59,7 @@ def refusal(fields: Mapping[str, Any], target: Target, in_step: bool) -> Rolecas
     """Ansible raised an error rather than fail a task."""
     where = f"{shown(fields['file'])}:{fields['line']}: " if fields["file"] and fields["line"] else ""
     if fields["file"] == str(target.document.path) and target.spec.roles:
-        names = [r.get("role", r.get("name")) if isinstance(r, dict) else r for r in target.spec.roles]
+        names = [*map(role_name, target.spec.roles)]
         place = [names.index(fields["role"])] if fields.get("role") in names else []
         where = f"{target.document.where(['roles', *place])}: "
     hint = _collection_hint(fields["message"])

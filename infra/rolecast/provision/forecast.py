@@ -4,6 +4,7 @@ A wrong guess costs a container, and cannot change the image.
 """
 
 import os
+import stat
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -55,7 +56,7 @@ class Forecast:
             return True
         for kind, _, name in (each.partition(":") for each in record.inputs):
             with suppress(OSError):
-                path = self._places.path(name)
-                if kind in ("file", "tasks") and os.stat(path).st_ctime > since and os.path.isfile(path):
+                status = os.stat(self._places.path(name)) if kind in ("file", "tasks") else None
+                if status and status.st_ctime > since and stat.S_ISREG(status.st_mode):
                     return True
         return False

@@ -13,6 +13,7 @@ import yaml
 
 from rolecast.errors import UsageError, suggest
 from rolecast.settings import SHIPPED
+from rolecast.spec.model import role_name
 from rolecast.spec.reader import Document, Place, read
 from rolecast.spec.templates import extra_variables
 from rolecast.spec.variants import PlaybookRun, Variant
@@ -88,8 +89,7 @@ class Content:
             self._given.setdefault(name, document.where((*place, name)))
 
     def _find(self, entry: Any) -> None:
-        name = entry.get("role", entry.get("name")) if isinstance(entry, dict) else entry
-        places = [home / "roles" / str(name) for home in [*self._homes, SHIPPED]]
+        places = [home / "roles" / role_name(entry) for home in [*self._homes, SHIPPED]]
         if not (role := next(filter(os.path.isdir, places), None)):
             self.is_plain = False
         elif role not in self._roles:

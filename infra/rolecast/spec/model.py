@@ -11,6 +11,11 @@ _COMMAND = Several(Text(), lambda text: ["/bin/sh", "-c", text] if " " in text e
 _VARIABLES = Named(Anything())
 
 
+def role_name(entry: object) -> str:
+    """Of an entry in a list of roles."""
+    return str(entry.get("role", entry.get("name")) if isinstance(entry, dict) else entry)
+
+
 def _none() -> None:
     return None
 
