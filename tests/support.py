@@ -34,7 +34,7 @@ def built(target, *words):
 
 
 def make_conda_prefix(home, channel="small", packages=("tool",), **env):
-    """Runs rolecast_conda's controller with only these settings. Gives its error, or its archives' digests."""
+    """Runs rolecast_conda's controller with only these settings. Gives its error or its archives' digests."""
     request = {"prefix": "/opt/a", "packages": packages, "channels": [channel], "exclude": []}
     request |= {"exclude_packages": [], "machine": "x86_64", "subdir": "linux-64", "glibc": "2.41"}
     env |= {"HOME": str(home), "PYTHONPATH": str(ROOT / "roles/rolecast_conda/controller")}
