@@ -5,7 +5,13 @@ from collections.abc import Mapping, Sequence
 
 from rolecast.cache.inputs import ABSENT
 
-_NOUNS = {"var": "variable ", "env": "environment variable ", "handler": "handler ", "list": "folder "}
+_NOUNS = {
+    "var": "variable ",
+    "own": "variable ",
+    "env": "environment variable ",
+    "handler": "handler ",
+    "list": "folder ",
+}
 _SENTENCES = {
     "ansible": "the version of Ansible changed",
     "config": "Ansible's settings changed",

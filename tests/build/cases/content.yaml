@@ -41,6 +41,25 @@
       cached: [second]
       inside: test $(cat /out) = onetwo
 
+- id: two-roles-register-the-same-name
+  builds:
+    - spec: {roles: [first, again, peeks]}
+      roles:
+        first: [{command: "echo {{ word | default('one') }}", register: result}]
+        again:
+          - {command: echo own, register: result, failed_when: result.rc != 0}
+          - copy: {dest: /again, content: "{{ result.stdout }}"}
+          - set_fact: {result: {stdout: "{{ other | default('a') }}"}}
+        peeks:
+          - {shell: "echo {{ result.stdout }} > /peeks", register: result, failed_when: result.rc != 0}
+    - args: [-e, word=two]
+      built: [first]
+      cached: [again, peeks]
+    - args: [-e, other=b]
+      inside: test $(cat /again /peeks | tr -d '\n') = ownb
+    - args: [-e, '{"result": {"stdout": "given"}}']
+      inside: test $(cat /again) = given
+
 - id: all-variables-at-once
   builds:
     - spec: {vars: {x_a: one}, roles: [a, b, c]}

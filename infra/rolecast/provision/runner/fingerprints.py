@@ -72,6 +72,8 @@ class Fingerprints:
         kind, _, argument = name.partition(":")
         if kind == "var":
             return self._all_variables() if argument == "*" else self._variable(argument)
+        if kind == "own":
+            return self._own_variable(argument)
         if kind == "plugin":
             return self._plugin(*json.loads(argument))
         if kind == "handler":
@@ -127,9 +129,18 @@ class Fingerprints:
         return plain(value)
 
     def _variable(self, name: str) -> str:
-        scopes = enumerate([self._variables, *self._scopes])
+        return self._in_scopes(name, self._variables, self._sources.get(name))
+
+    def _own_variable(self, name: str) -> str:
+        """One that the step set before it read it. An earlier step's result of that name is gone by then."""
+        if self._sources.get(name) == "set_fact" and constants.DEFAULT_HASH_BEHAVIOUR == "replace":
+            return self._in_scopes(name, {}, None)
+        return self._variable(name)
+
+    def _in_scopes(self, name: str, of_play: Mapping[str, Any], source: str | None) -> str:
+        scopes = enumerate([of_play, *self._scopes])
         found = [[number, self._value(name, scope[name])] for number, scope in scopes if name in scope]
-        return digest([self._sources.get(name), found]) if found else ABSENT
+        return digest([source, found]) if found else ABSENT
 
     def _all_variables(self) -> str:
         names = sorted({str(name) for scope in [self._variables, *self._scopes] for name in scope})

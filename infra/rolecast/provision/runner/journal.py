@@ -52,6 +52,8 @@ class Journal:
         self.obstacle = ""
         #: The variables that the step has set so far, in order.
         self.names: list[str] = []
+        #: Those of them that hold a result or a fact of its own now, in place of an earlier step's.
+        self.own: set[str] = set()
         #: Those of roles that were included while the play ran.
         self.plugin_folders: set[str] = set()
         #: Stands for the facts of the controller, which `hostvars` can reach.
@@ -62,6 +64,7 @@ class Journal:
 
     def begin(self, tasks: Sequence[Any]) -> None:
         self._entries, self._tasks, self.obstacle, self.names = [], tasks, "", []
+        self.own = set()
         self._roles_before = self.roles_run(self._play)
 
     def add(self, *entry: Any) -> None:
@@ -139,6 +142,8 @@ class Journal:
             self.names.append(str(args[0]))
         if host != HOST:
             self.controller_state = digest([self.controller_state, plain(kept)])
+        elif original.__name__ == "set_nonpersistent_facts":
+            self.own.update(args[0])
         self.add(original.__name__, host, *kept)
         return original(manager, host, *args)
 

@@ -34,7 +34,7 @@ def run(job: Job, started: int) -> None:
     _take_over(session)
     _find_content(session)
     routing.install(job, session.trace)
-    reads.install(session.trace)
+    reads.install(session.trace, session.journal)
     session.journal.install()
     session.downloads.install()
     session.trace.install()

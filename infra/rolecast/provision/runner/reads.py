@@ -16,6 +16,7 @@ from ansible.plugins.loader import PluginLoader
 from ansible.vars.manager import VariableManager
 
 from rolecast.provision.runner import plugins
+from rolecast.provision.runner.journal import Journal
 from rolecast.provision.runner.patching import Function, around
 from rolecast.provision.runner.trace import DECRYPTED, OFF, PLAYBOOK, STEP, Trace
 
@@ -26,15 +27,16 @@ _DISSECTED = re.compile(r"\b(playbook_dir|role_path|inventory_dir)\s*(\||\.|\[|[
 vaulted_names: set[str] = set()
 
 
-def install(trace: Trace) -> None:
+def install(trace: Trace, journal: Journal) -> None:
     _watch_plugins(trace)  # first, so that its limits do not cover what the next one notes
-    _watch_variables(trace)
+    _watch_variables(trace, journal)
     _watch_vaults(trace)
 
 
-def _watch_variables(trace: Trace) -> None:
+def _watch_variables(trace: Trace, journal: Journal) -> None:
     def note(name: object) -> None:
-        trace.note("var:*" if name in ("vars", "hostvars") else f"var:{name}")
+        kind = "own" if str(name) in journal.own else "var"
+        trace.note("var:*" if name in ("vars", "hostvars") else f"{kind}:{name}")
 
     @around(AnsibleContext, "resolve_or_missing")
     def resolve(original: Function, context: Any, key: str) -> Any:
@@ -87,6 +89,14 @@ def _watch_variables(trace: Trace) -> None:
                 note(name)
         elif action.ansible_name.endswith(".package"):
             note("ansible_pkg_mgr")
+
+        @around(action, "run")
+        def run(original: Function, *args: Any, **kwargs: Any) -> Any:
+            """The task's own conditions see its result before the strategy has it."""
+            result = original(*args, **kwargs)
+            journal.own.update(filter(None, [task.register]))
+            return result
+
         return action, module
 
     def run_untraced(original: Function, *args: Any, **kwargs: Any) -> Any:

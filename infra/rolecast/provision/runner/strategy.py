@@ -99,7 +99,7 @@ class Stepwise(Linear):  # type: ignore[misc]
         session.controller.newest, session.lost_a_file = 0, False
         inputs = fingerprints.of(sorted(n for n in notes if not n.startswith((UNTRACKED, DECRYPTED))))
         secret = reads.vaulted_names | session.sensitive
-        variables = {name.removeprefix("var:") for name in notes if name.startswith("var:")}
+        variables = {name.partition(":")[2] for name in notes if name.startswith(("var:", "own:"))}
         read_a_secret = variables & secret or ("*" in variables and secret)
         if DECRYPTED in notes or read_a_secret or any(map(fingerprints.holds_vault, variables)):
             self._hidden |= set(journal.names)
