@@ -8,6 +8,7 @@ installed is noted in WORK/receipts. Python 3.8's standard library only.
 from __future__ import annotations
 
 import contextlib
+import fcntl
 import hashlib
 import json
 import os
@@ -22,6 +23,8 @@ from typing import Any
 from urllib.parse import unquote
 
 ARCHIVES = "/var/cache/apt/archives"
+HELPER = "/usr/lib/apt/apt-helper"
+AT_ONCE = 4
 
 
 def sha256(path: str) -> str:
@@ -39,7 +42,7 @@ def keep(work: str) -> None:
     with contextlib.suppress(FileNotFoundError), open(f"{work}/apt-offered") as file:
         offered = json.load(file)
     paths = [path for path in sys.stdin.read().splitlines() if path.startswith((ARCHIVES + "/", work + "/"))]
-    with ThreadPoolExecutor(4) as pool, open(f"{work}/receipts", "a") as receipts:
+    with ThreadPoolExecutor(AT_ONCE) as pool, open(f"{work}/receipts", "a") as receipts:
         for receipt in pool.map(lambda path: keep_one(work, path, offered), paths):
             print(json.dumps(receipt), file=receipts)
 
@@ -84,16 +87,56 @@ def link(work: str, packages: list[dict[str, Any]]) -> None:
         return
     command = ["apt-get", "download", "--print-uris", "-o", "Acquire::ForceHash=sha256", *wanted]
     shown = subprocess.run(command, capture_output=True, cwd=work).stdout.decode(errors="replace")
-    found = re.findall(r"^'(\S+)' (\S+) \d+ SHA256:(\w+)$", shown, re.MULTILINE)
+    found = re.findall(r"^'(\S+)' (\S+) (\d+) SHA256:(\w+)$", shown, re.MULTILINE)
     with open(f"{work}/apt-offered", "w") as file:
-        json.dump({digest: [url, name] for url, name, digest in found}, file)
-    for url, name, digest in found:
-        cached, wanted_at = f"{work}/downloads/apt/{digest}", os.path.join(ARCHIVES, name)
-        absent = url.startswith("http") and not os.path.lexists(wanted_at)
+        json.dump({digest: [url, name] for url, name, _, digest in found}, file)
+    folder = f"{work}/downloads/apt"
+    absent = {
+        digest: (url, os.path.join(ARCHIVES, name))
+        for url, name, _, digest in sorted(found, key=lambda each: -int(each[2]))
+        if url.startswith("http") and not os.path.lexists(os.path.join(ARCHIVES, name))
+    }
+    missing = {digest: url for digest, (url, _) in absent.items() if not os.path.isfile(f"{folder}/{digest}")}
+    if len(missing) > 1 and is_installing():
+        fetch(folder, missing)
+
+    def put_in_place(digest: str) -> None:
         # apt checks only the size of a file that it finds in place.
-        if absent and os.path.isfile(cached) and sha256(cached) == digest:
+        if os.path.isfile(cached := f"{folder}/{digest}") and sha256(cached) == digest:
             os.makedirs(ARCHIVES, exist_ok=True)
-            os.symlink(cached, wanted_at)
+            os.symlink(cached, absent[digest][1])
+
+    with ThreadPoolExecutor(AT_ONCE) as pool:
+        list(pool.map(put_in_place, absent))
+
+
+def is_installing() -> bool:
+    """apt calls its hooks in a simulation too, but takes no lock for one."""
+    with open("/var/lib/dpkg/lock-frontend", "a") as lock:
+        try:
+            fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:
+            return True
+    return False
+
+
+def fetch(folder: str, urls: dict[str, str]) -> None:
+    """apt would use one connection. It fetches, retries and reports whatever fails here."""
+    os.makedirs(folder, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder, prefix="partial-") as partial:
+        with contextlib.suppress(LookupError, OSError):
+            shutil.chown(partial, "_apt")
+        files = [[url, f"{partial}/{digest}", f"SHA256:{digest}"] for digest, url in urls.items()]
+
+        def share(first: int) -> None:
+            words = [word for file in files[first::AT_ONCE] for word in file]
+            subprocess.run([HELPER, "-o", "Acquire::Retries=0", "download-file", *words], capture_output=True)
+
+        with ThreadPoolExecutor(AT_ONCE) as pool:
+            list(pool.map(share, range(min(AT_ONCE, len(files)))))
+        for digest in urls:
+            if os.path.isfile(path := f"{partial}/{digest}") and sha256(path) == digest:
+                os.replace(path, f"{folder}/{digest}")
 
 
 if __name__ == "__main__":
