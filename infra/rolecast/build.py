@@ -231,7 +231,7 @@ def _verify(context: Context, chain: Chain, variant: Variant, ref: str, strict: 
         ref,
         options,
         reuse=not context.no_cache,
-        progress=chain.progress.task_started,
+        progress=chain.progress.checking,
         stop=context.interrupted,
     )
     chain.progress.verified(report)

@@ -32,6 +32,13 @@ def test_plan_says_what_build_would_run_and_changes_nothing(project, tmp_path):
     assert (reasons["a"], reasons["b"]) == ("roles/a/tasks/main.yml changed", "the files of a changed")
 
 
+def test_a_log_names_the_tasks_that_the_role_has(project):
+    project.write({"roles": ["a"]}, {"a": [{"name": "Say hello", "ping": {}}]})
+    project.outside("mkdir roles/a/meta; echo 'argument_specs: {main: {}}' > roles/a/meta/argument_specs.yml")
+    lines = [line.split(None, 3)[1:] for line in project.build().said.splitlines()]
+    assert [words[2] for words in lines if words[:2] == ["a", "-"]] == ["Say hello"]
+
+
 def test_a_build_with_nothing_to_do_imports_nothing_heavy(project):
     project.write({"vars": {"word": "one"}, "roles": ["a"]}, {"a": WRITE})
     profile = {"PYTHONPROFILEIMPORTTIME": "1"}

@@ -45,6 +45,7 @@ def test_a_symlinked_compiler_fails_verification_and_leaves_the_old_tag(dev_imag
         "/usr/bin/clang-17" in c["cause"] and "/usr/lib/llvm-17/bin/clang" in c["fix"] for c in failures
     )
     assert "/usr/lib/llvm-17/bin/clang" in done.stderr
+    assert "compile.hello" not in done.stderr, "a log names only the checks that found something"
     assert len(set(docker("inspect", "--format={{.Id}}", project.image, dev_image).stdout.split())) == 1
 
 

@@ -76,7 +76,7 @@ def _start_live() -> "Progress":
 class ImageProgress:
     def __init__(self, display: Display, name: str) -> None:
         self._display, self._name = display, name
-        self._step, self._started = "", 0.0
+        self._step, self._started, self._is_checking = "", 0.0, False
 
     def step_started(self, name: str, why: str) -> None:
         self._step, self._started = name, time.monotonic()
@@ -88,6 +88,13 @@ class ImageProgress:
             self._display.show(self._name, f"{self._step:<{_STEP_WIDTH}} {name}")
         else:
             self.say(f"{self._step:<{_STEP_WIDTH}} - {name}")
+
+    def checking(self, text: str) -> None:
+        if self._display.is_live:
+            self.task_started(text)
+        elif not self._is_checking:
+            self.task_started("running the checks")
+        self._is_checking = True
 
     def step_ended(self, step: StepResult) -> None:
         self._display.show(self._name, None)

@@ -27,6 +27,9 @@ class Progress(Protocol):
 
     def task_started(self, name: str) -> None: ...
 
+    def checking(self, text: str) -> None:
+        """How far verification has come. It is told of every check, which is too much for a log."""
+
     def step_ended(self, step: StepResult) -> None: ...
 
     def verified(self, report: Report) -> None: ...

@@ -21,7 +21,8 @@ class Reporter(CallbackBase):  # type: ignore[misc]
         self._session = session
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
-        if not task.implicit:
+        # Ansible opens each role that has argument specs with a task of its own, and gives that a long name.
+        if not task.implicit and task.action != "ansible.builtin.validate_argument_spec":
             self._session.channel.send("task", name=_name(task))
 
     def v2_playbook_on_handler_task_start(self, task: Any) -> None:
