@@ -45,7 +45,12 @@ def test_a_matrix_needs_a_choice(refusal):
 
 @pytest.mark.parametrize(
     ("words", "message"),
-    [(["--ssh-agent"], "names no socket"), (["--gpus", "dev"], "is not all"), (["--", "ls"], "unknown key")],
+    [
+        (["--ssh-agent"], "names no socket"),
+        (["--gpus", "dev"], "is not all"),
+        (["--", "ls"], "unknown key"),
+        (["ls"], "A command to run goes after --."),
+    ],
 )
 def test_a_wrong_call(refusal, words, message):
     assert message in refusal("runs: {}" if "--" in words else "", "shell", *words)

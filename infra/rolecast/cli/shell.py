@@ -7,6 +7,7 @@ from rolecast.cli import entering
 from rolecast.cli.outcome import Outcome
 from rolecast.engine import terminal
 from rolecast.shell.borrowed import borrow
+from rolecast.spec.target import NoTargetError
 
 EXAMPLE = "rolecast shell dev --ssh-agent -- bazel test //..."
 
@@ -22,7 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    settings = entering.read_settings(args)
+    try:
+        settings = entering.read_settings(args)
+    except NoTargetError as error:
+        if not args.after_dashes:
+            error.hint += " A command to run goes after --."
+        raise
     terminal.find_client()
     borrowed = borrow(ssh_agent=args.ssh_agent)
     session = entering.open_session(args, settings)

@@ -14,6 +14,10 @@ from rolecast.spec.reader import Document, read, shown
 _DEFAULT_NAMES = ("rolecast.yaml", "rolecast.yml")
 
 
+class NoTargetError(UsageError):
+    """A word names neither a file nor a shipped image."""
+
+
 @dataclass(frozen=True)
 class Target:
     name: str
@@ -66,4 +70,4 @@ def _locate(word: str | None) -> Path:
         where = shown(path.resolve()) if word else "this folder"
         raise UsageError(f"no rolecast.yaml in {where}", f"start one with `rolecast init`, or {options}")
     nearby = [*shipped, *map(str, path.parent.glob("*.y*ml"))]
-    raise UsageError(f'no file or shipped image named "{word}"', suggest(str(word), nearby) or options)
+    raise NoTargetError(f'no file or shipped image named "{word}"', suggest(str(word), nearby) or options)
