@@ -24,6 +24,8 @@ class Fault(AssertionError):
     subject: str = ""
     #: It only supports other findings: it is merged into any whose cause or fix names its subject.
     is_evidence: bool = False
+    #: Only a waiver of CHECK[SUBJECT] accepts it, not one of the whole check or group. It is never merged.
+    needs_named_waiver: bool = False
 
     def __str__(self) -> str:
         return f"{self.cause}\nfix: {self.fix}"

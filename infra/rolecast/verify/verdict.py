@@ -1,4 +1,4 @@
-"""Turns what the checks raised into a report's entries: merges duplicates, applies waivers and --strict."""
+"""Turns the checks' outcomes into a report's entries: applies waivers, merges duplicates, heeds --strict."""
 
 import re
 import traceback
@@ -34,7 +34,12 @@ def conclude(outcomes: Sequence[CheckOutcome], options: Options) -> list[Check]:
             raise UsageError(
                 f'no check "{pattern}" applies to this image', "without --check, all are listed."
             )
-    checks = _waive(_merge([entry for outcome in outcomes for entry in _entries(outcome)]), options)
+    # Waivers come first, so that a waived finding takes no other with it.
+    entries = [
+        (_waive(check, fault, options), fault) for outcome in outcomes for check, fault in _entries(outcome)
+    ]
+    checks = _merge(entries)
+    checks += _unmatched_waivers(checks, options)
     return [replace(c, status="fail") if options.strict and c.status == "warn" else c for c in checks]
 
 
@@ -47,7 +52,8 @@ def _entries(outcome: CheckOutcome) -> Iterator[tuple[Check, Fault | None]]:
         case pytest.skip.Exception() as skip:
             yield replace(check, status="skip", cause=skip.msg or ""), None
         case Fault() as fault:
-            yield _finding(check, fault), fault
+            name = f"{check.id}[{fault.subject}]" if fault.needs_named_waiver else check.id
+            yield _finding(replace(check, id=name), fault), fault
         case ExceptionGroup() as group if all(isinstance(error, Fault) for error in group.exceptions):
             for fault in cast(Sequence[Fault], group.exceptions):
                 name = f"{check.id}[{fault.subject}]" if fault.subject else check.id
@@ -78,7 +84,11 @@ def _shorten(output: str) -> str:
 def _merge(entries: list[tuple[Check, Fault | None]]) -> list[Check]:
     """Keeps the most severe of the findings with one root cause, and adds the others' texts to it."""
     checks = [check for check, _ in entries]
-    faults = {n: fault for n, (_, fault) in enumerate(entries) if fault}
+    faults = {
+        n: fault
+        for n, (check, fault) in enumerate(entries)
+        if fault and check.is_finding and not fault.needs_named_waiver
+    }
     roots: list[int] = []
     for n in sorted(faults, key=lambda n: (faults[n].optional, faults[n].is_evidence)):
         root = next((root for root in roots if _same_root(faults[root], faults[n])), None)
@@ -108,13 +118,18 @@ def _join(text: str, more: str) -> str:
     return text if more in text else f"{text} {more}"
 
 
-def _waive(checks: list[Check], options: Options) -> list[Check]:
-    def waived(check: Check) -> Check:
-        reason = next((why for pattern, why in options.waive.items() if selects(pattern, check.id)), "")
-        return replace(check, waived=reason, status="skip" if reason and check.is_finding else check.status)
+def _waive(check: Check, fault: Fault | None, options: Options) -> Check:
+    start = check.id.partition("[")[0] + "[" if fault and fault.needs_named_waiver else ""
+    reasons = (
+        why for name, why in options.waive.items() if name.startswith(start) and selects(name, check.id)
+    )
+    reason = next(reasons, "")
+    return replace(check, waived=reason, status="skip" if reason and check.is_finding else check.status)
 
+
+def _unmatched_waivers(checks: list[Check], options: Options) -> list[Check]:
     names = {name for check in checks for name in (check.id, check.id.partition("[")[0])}
-    unmatched = [
+    return [
         Check(
             f"waivers.match[{pattern}]",
             "warn",
@@ -124,4 +139,3 @@ def _waive(checks: list[Check], options: Options) -> list[Check]:
         for pattern, reason in options.waive.items()
         if not options.only and not any(may_report(check.id, pattern) for check in checks)
     ]
-    return [*map(waived, checks), *unmatched]

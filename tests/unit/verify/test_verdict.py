@@ -83,9 +83,27 @@ def test_a_waiver_accepts_a_failure_and_is_always_shown():
     assert "old (not needed" in found.findings()
 
 
-def test_a_waiver_covers_the_checks_that_only_repeat_its_cause():
-    errors = {"a.b": Fault("Why.", "How."), "c.d": Fault("Why.", "How.")}
-    assert statuses(report(errors, waive={"a.b": "known"})) == ["skip", "skip"]
+@pytest.mark.parametrize("other", [Fault("Why.", "How."), Fault("Else.", "So.", subject="gcc")])
+def test_a_waiver_accepts_no_other_failure_with_the_same_root(other):
+    errors = {"a.b": Fault("Why.", "How.", subject="gcc"), "c.d": other}
+    assert statuses(report(errors)) == ["fail", "skip"]
+    assert statuses(report(errors, waive={"a.b": "known"})) == ["skip", "fail"]
+    assert statuses(report(errors, waive={"c.d": "known"})) == ["fail", "skip"]
+    assert report(errors, waive={"a.b": "known", "c.d": "known"}).ok
+
+
+@pytest.mark.parametrize(
+    ("pattern", "expected"),
+    [
+        *((pattern, ["fail", "fail"]) for pattern in ("a", "a.b", "*", "a.*", "*[/one]")),
+        ("a.b[/one]", ["skip", "fail"]),
+        ("a.b[/t*]", ["fail", "skip"]),
+    ],
+)
+def test_some_findings_are_waived_only_by_name_and_never_merged(pattern, expected):
+    keys = [Fault("A key.", "Remove it.", subject=path, needs_named_waiver=True) for path in ("/one", "/two")]
+    assert statuses(report({"a.b": ExceptionGroup("", keys)}, waive={pattern: "known"})) == expected
+    assert statuses(report({"a.b": keys[0]}, waive={pattern: "known"}))[0] == expected[0]
 
 
 def test_a_waiver_that_matches_nothing_is_a_warning():
