@@ -59,6 +59,8 @@ class Report:
     facts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     #: No check ran: this is the cached result of an earlier verification.
     reused: bool = False
+    #: The files that the user's tests read, by absolute path, each with its SHA-256, or None if absent.
+    files_read: Mapping[str, str | None] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:

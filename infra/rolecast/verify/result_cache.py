@@ -1,16 +1,18 @@
 """Caches passed verifications, so that an unchanged image is not verified again."""
 
-import hashlib
 import os
 from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+import msgspec
 
 from rolecast import __version__, settings
 from rolecast.cache import keys
 from rolecast.cache.records import read_checked, write_checked
 from rolecast.verify.digest import checks_digest
 from rolecast.verify.options import Options
+from rolecast.verify.reads import Reads, hash_file
 
 if TYPE_CHECKING:
     from rolecast.oci.image import ImageInfo
@@ -37,21 +39,18 @@ class CachedResult:
     """The cache's file for one verification. Its name is a hash of the inputs that are known beforehand."""
 
     def __init__(self, engine: "SandboxHost", image: "ImageInfo", options: Options) -> None:
-        sources = sorted((str(file), _hash(file)) for source in options.tests for file in _files(source))
-        tests = [sources, [_hash(file) for file in _conftests(options)]]
+        sources = sorted((str(file), hash_file(file)) for source in options.tests for file in _files(source))
+        tests = [sources, [hash_file(file) for file in _conftests(options)]]
         name = keys.verification(verifier(engine, options), image, options.to_json(), tests)
         self._path = settings.cache_dir() / "verified" / f"{name}.json"
 
     def read(self) -> dict[str, Any] | None:
-        """Returns the result, unless it is damaged or a file that the checks read has changed."""
+        """Returns the result, unless it is damaged or something that the checks read has changed."""
         cached = read_checked(self._path)
-        if cached and all(_hash(Path(path)) == digest for path, digest in cached["read"].items()):
-            return dict(cached["result"])
-        return None
+        return dict(cached) if cached and msgspec.convert(cached["reads"], Reads).are_current() else None
 
     def write(self, result: dict[str, Any]) -> None:
-        read = {path: _hash(Path(path)) for path in result["read"]}
-        write_checked(self._path, {"read": read, "result": result})
+        write_checked(self._path, result)
 
 
 def _files(source: Path) -> Iterator[Path]:
@@ -69,15 +68,8 @@ def _conftests(options: Options) -> Iterator[Path]:
             yield folder / "conftest.py"
 
 
-def _hash(file: Path) -> str | None:
-    try:
-        return hashlib.sha256(file.read_bytes()).hexdigest() if file.is_file() else None
-    except OSError:
-        return None
-
-
 def _gpus() -> list[str | None]:
     """Returns hashes of this machine's GPUs and NVIDIA driver. For a remote engine, its ID has to do."""
     nvidia = Path("/proc/driver/nvidia")
     files = [nvidia / "version", *nvidia.glob("gpus/*/information")]
-    return [_hash(file) for file in sorted([*files, *Path("/sys/class/drm").glob("*/device/device")])]
+    return [hash_file(file) for file in sorted([*files, *Path("/sys/class/drm").glob("*/device/device")])]

@@ -1,15 +1,10 @@
 """Runs a user's own tests, one after another, and turns pytest's reports into outcomes."""
 
-import os
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable
 
 import pytest
 
-import rolecast
 from rolecast.errors import UsageError
 from rolecast.verify.executor import Run
 from rolecast.verify.fault import Fault
@@ -42,24 +37,6 @@ def run_user_tests(
         if not any(other.is_relative_to(path) or path.is_relative_to(other) for other in found):
             raise UsageError(f"pytest found no test in {path}", _HINT)
     return outcomes
-
-
-@contextmanager
-def files_read() -> Iterator[set[str]]:
-    """Yields a set that gathers the user's files which this process reads, such as tests' helpers."""
-    read: set[str] = set()
-    package = str(Path(rolecast.__file__).parent) + os.sep
-    ignored = (sys.prefix + os.sep, sys.base_prefix + "/lib/", package, "/proc/", "/sys/", "/dev/")
-
-    def note(event: str, arguments: tuple[Any, ...]) -> None:
-        if event == "open" and not isinstance(arguments[0], int) and not arguments[2] & os.O_ACCMODE:
-            path = os.path.abspath(os.fsdecode(arguments[0]))
-            folder, is_bytecode, name = path.partition("/__pycache__/")
-            if not path.startswith(ignored):
-                read.add(f"{folder}/{name.partition('.')[0]}.py" if is_bytecode else path)
-
-    sys.addaudithook(note)
-    yield read
 
 
 class _Recorder:

@@ -73,7 +73,7 @@ def verify(
 
 def _report(image: str, result: dict[str, Any], *, reused: bool) -> Report:
     checks = tuple(Check(**check) for check in result["checks"])
-    return Report(image, result["tools"], checks, result["facts"], reused)
+    return Report(image, result["tools"], checks, result["facts"], reused, result["reads"]["by_tests"])
 
 
 def _run_worker(

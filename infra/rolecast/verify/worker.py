@@ -19,9 +19,10 @@ from rolecast.verify.facts import facts_of
 from rolecast.verify.fixtures import Fixtures
 from rolecast.verify.options import Options
 from rolecast.verify.project import project_in
+from rolecast.verify.reads import ReadLog
 from rolecast.verify.scheduler import Scheduler
 from rolecast.verify.survey import Candidate, known_answers, reusable_checks, survey_of
-from rolecast.verify.user_tests import files_read, run_user_tests
+from rolecast.verify.user_tests import run_user_tests
 from rolecast.verify.verdict import conclude
 
 #: Set by a signal. KeyboardInterrupt cannot tell us: pytest catches it, and a test may raise it.
@@ -64,14 +65,16 @@ def main() -> None:
 def _verify(
     fixtures: Fixtures, options: Options, candidates: list[Candidate], progress: Callable[[str], None]
 ) -> dict[str, Any]:
-    with closing(fixtures), files_read() as read:
+    log = ReadLog()
+    with closing(fixtures):
         progress("finding the tools")
         image = fixtures.image
         if options.project:
             project_in(image)  # an unknown config is the user's mistake, and not a failed check
         scheduler = Scheduler(fixtures, progress, reusable_checks(image, candidates))
         scheduler.start()
-        user_outcomes = run_user_tests(options, fixtures, progress)
+        with log.user_tests():
+            user_outcomes = run_user_tests(options, fixtures, progress)
         checks = conclude([*scheduler.finish(), *user_outcomes], options)
         tools = {name: tool for name, tool in sorted(image.tools.items()) if "/" not in name}
         result = {
@@ -83,7 +86,7 @@ def _verify(
         variables = [item for context in image.contexts for item in image.view(context).env.items()]
     answers = {command: list(answer) for command, answer in survey.answers.items()}
     survey = msgspec.structs.replace(survey, answers=hide_secrets(answers, variables))
-    return {**hide_secrets(result, variables), "read": sorted(read), "survey": msgspec.to_builtins(survey)}
+    return {**hide_secrets(result, variables), **msgspec.to_builtins({"reads": log.reads, "survey": survey})}
 
 
 def _interrupt_once(*_: object) -> None:

@@ -1,5 +1,6 @@
 """Users' own tests, under `verify` and under plain pytest, and the reuse of results."""
 
+import hashlib
 import subprocess
 import sys
 import time
@@ -120,3 +121,36 @@ def test_a_pass_is_reused_until_something_changes(engine, base_image, image, tmp
     for record in (tmp_path / "cache" / "verified").iterdir():
         record.write_text("{")
     assert outcome() == "passed"
+
+
+def test_a_pass_names_what_the_tests_read_and_notices_a_listed_folder(engine, image, tmp_path):
+    files = {
+        "test_cases.py": "import helper\n"
+        "def test_cases(host, tmp_path):\n"
+        "    (tmp_path / 'scratch').write_text('x'), (tmp_path / 'scratch').read_text()\n"
+        "    assert all(host.file(case.read_text()).exists for case in helper.CASES)\n",
+        "helper.py": "import pathlib\nCASES = list(pathlib.Path(__file__).with_name('cases').glob('*'))",
+        "cases/one": "/etc/passwd",
+    }
+    (tmp_path / "cases").mkdir()
+    for name, text in files.items():
+        (tmp_path / name).write_text(text)
+    hashes = {str(tmp_path / name): hashlib.sha256(text.encode()).hexdigest() for name, text in files.items()}
+    options = Options(tests=(tmp_path / "test_cases.py",), only=("test_cases.py",))
+    first = verify(engine, image, options, reuse=True)
+    (tmp_path / "report.json").touch()
+    second = verify(engine, image, options, reuse=True)
+    assert (first.files_read, second.files_read, second.reused) == (hashes, hashes, True)
+    assert "files_read" not in second.to_json()
+    (tmp_path / "cases" / "two").write_text("/gone")
+    assert not verify(engine, image, options, reuse=True).ok
+
+
+def test_a_pass_is_not_reused_if_a_test_ran_a_program_on_this_machine(engine, image, tmp_path):
+    (tmp_path / "test_x.py").write_text(
+        f"import subprocess\ndef test_a(): subprocess.run(['test', '!', '-e', '{tmp_path}/x'], check=True)"
+    )
+    options = Options(tests=(tmp_path / "test_x.py",), only=("test_x.py",))
+    assert verify(engine, image, options, reuse=True).ok
+    (tmp_path / "x").touch()
+    assert not verify(engine, image, options, reuse=True).ok
