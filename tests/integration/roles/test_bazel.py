@@ -105,7 +105,7 @@ def test_bazelisk_comes_with_the_projects_version(target, github):
     assert target.sh("find /opt/bazel -name another-version") == ""
 
 
-def test_a_version_that_conda_lacks_is_the_release_and_the_launcher_warns_of_another(
+def test_a_version_that_conda_lacks_is_the_release_and_the_launcher_refuses_another(
     target, github, site, tmp_path, monkeypatch
 ):
     monkeypatch.setenv("ROLECAST_CACHE_DIR", str(tmp_path / "cache"))
@@ -128,10 +128,13 @@ def test_a_version_that_conda_lacks_is_the_release_and_the_launcher_warns_of_ano
     assert done == ""
     target.sh("mkdir -p /src/sub; touch /src/MODULE.bazel")
     agree = ["8.1.0", r"\357\273\2778.1.0\r\n# note", "8.x", "8.*", "8.1", "fork/8.1.0", "latest", ""]
-    for text in [*agree, "7.4.1", "8.10.0", "8.1.0rc1", r"9.x\r\n"]:
-        said = target.sh(f"printf '{text}' > /src/.bazelversion; cd /src/sub; bazel build 2>&1")
-        assert "bazel-8.1.0-linux-x86_64" in said
-        assert ("WARNING: /src/.bazelversion asks for Bazel" in said) == (text not in agree), text
+    for text in [*agree, "7.4.1", "8.10.0", "8.1.0rc1", r"9.x\r\n", r"# note\n7.4.1"]:
+        said = target.sh(f"printf '{text}' > /src/.bazelversion; cd /src/sub; bazel build 2>&1 || echo $?")
+        assert ("bazel-8.1.0-linux-x86_64" in said) == (text in agree), text
+        refusal = r"(?s)ERROR: /src/.bazelversion asks for Bazel .*bazel_version_file.*\n36"
+        assert bool(re.fullmatch(refusal, said)) == (text not in agree), text
+    assert "bazel-8.1.0" in target.sh("cd /src; USE_BAZEL_VERSION=8.1.0 bazel build")
+    assert "bazel-8.1.0" in target.sh("""cd /src; echo 'USE_BAZEL_VERSION = "8.1.0"' > .bazeliskrc; bazel""")
 
 
 def test_buildozer_is_checked_against_its_checksum(target, site):

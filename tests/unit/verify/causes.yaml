@@ -79,6 +79,7 @@ bazel-remote-refused: "ERROR: Failed to query remote execution capabilities: UNA
 bazel-workspace-disabled: >-
   ERROR: No repository visible as '@xla' from main repository. Was the repository introduced in WORKSPACE?
   The WORKSPACE file is disabled by default in Bazel 8 (late 2024)
+bazel-launcher-refuses: "ERROR: /src/.bazelversion asks for Bazel 7.4.1, and this is 7.7.1. Set bazel_version or bazel_version_file"
 bazel-wrong-version: "ERROR: The project you're trying to build requires Bazel 7.4.1 (specified in /src/.bazelversion)"
 bazel-unknown-option: "ERROR: --noenable_workspace :: Unrecognized option: --noenable_workspace"
 bazel-unknown-config: "ERROR: Config value 'sycl' is not defined in any .rc file"

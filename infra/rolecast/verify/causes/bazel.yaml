@@ -111,6 +111,11 @@
   cause: Bazel 8 and later do not read WORKSPACE, where this project defines its repositories.
   fix: Use the Bazel that .bazelversion names, pass --enable_workspace to Bazel 8, or move to MODULE.bazel.
 
+- id: bazel-launcher-refuses
+  match: 'asks for Bazel (?P<version>\S+), and this is \S+ Set bazel_version'
+  cause: The project needs Bazel {version}, and the role bazel installed another version.
+  fix: Set bazel_version or bazel_version_file in the spec, and build the image again.
+
 - id: bazel-wrong-version
   match:
     - "trying to build requires Bazel (?P<version>\\S+)"
