@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import shlex
 import shutil
 from pathlib import Path
@@ -18,14 +19,45 @@ from ansible.module_utils.basic import AnsibleModule
 
 RECORD = Path("/etc/rolecast/install_deps.json")
 WORDS = {"type": "list", "elements": "str", "default": []}
+#: The first pip that can report what it installs, which a lock needs.
+OLDEST_PIP = (22, 2)
+#: Runs pip with numbered folders in place of random ones. Their names get into what it builds from source.
+PIP = """
+import itertools, runpy, tempfile, uuid
+tempfile._get_candidate_names = lambda: map(str, itertools.count())
+numbers = itertools.count()
+uuid.uuid4 = lambda: uuid.UUID(int=next(numbers))
+runpy.run_module("pip", run_name="__main__", alter_sys=True)
+"""
 
 
-def run(module: AnsibleModule, *argv: str | Path) -> str:
+def run(module: AnsibleModule, *argv: str | Path, name: str = "") -> str:
     words = [str(word) for word in argv]
     status, out, err = module.run_command(words, cwd=module.tmpdir, expand_user_and_vars=False, umask=0o022)
     if status:
-        module.fail_json(msg=f"{' '.join(words[:3])} failed", rc=status, stdout=out, stderr=err)
+        module.fail_json(msg=f"{name or ' '.join(words[:3])} failed", rc=status, stdout=out, stderr=err)
     return str(out)
+
+
+def pip_install(module: AnsibleModule, venv: Path, *arguments: str, pip_from: Path | None = None) -> str:
+    """Runs `pip install` for the environment, with its own pip or with the one in the folder `pip_from`."""
+    script = f"import sys; sys.path.insert(1, {str(pip_from)!r}){PIP}" if pip_from else PIP
+    pip: list[str | Path] = [venv / "bin/python", "-c", script, "--disable-pip-version-check", "--no-input"]
+    indexes = [f"--extra-index-url={url}" for url in module.params["wanted"]["extra_indexes"] if url]
+    return run(module, *pip, "install", *indexes, *arguments, name=f"{venv}/bin/python -m pip")
+
+
+def renew_pip(module: AnsibleModule, venv: Path) -> None:
+    """Replaces a pip that is too old. A temporary copy of the new pip does it, so that it is reported too."""
+    version = run(module, venv / "bin/python", "-c", "import pip; print(pip.__version__)")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) >= OLDEST_PIP:
+        return
+    wanted, copy = "pip>={}.{}".format(*OLDEST_PIP), Path(module.tmpdir, "new-pip")
+    pip_install(module, venv, f"--target={copy}", "--no-compile", wanted)
+    for record in copy.glob("pip-*.dist-info"):  # or the copy would count as installed
+        shutil.rmtree(record)
+    pip_install(module, venv, wanted, pip_from=copy)
+    shutil.rmtree(copy)
 
 
 def create(module: AnsibleModule, venv: Path, python: Path) -> bool:
@@ -35,6 +67,7 @@ def create(module: AnsibleModule, venv: Path, python: Path) -> bool:
     if venv.is_dir() and any(venv.iterdir()) and not (venv / "pyvenv.cfg").exists():
         module.fail_json(msg=f"{venv} holds files and is no virtual environment. Choose another folder.")
     run(module, python, "-m", "venv", "--clear", venv)
+    renew_pip(module, venv)
     # Build scripts ask this command for the headers, and venv leaves it out. It fails through a link.
     if (config := python.with_name(f"{python.name}-config")).exists():
         (venv / "bin/python3-config").write_text(f'#!/bin/sh\nexec {shlex.quote(str(config))} "$@"\n')
@@ -52,16 +85,14 @@ def pip_calls(wanted: dict[str, Any], defaults: list[str]) -> list[list[str]]:
     calls = [asked, defaults] if hashed else [asked + defaults]
     if wanted["no_deps"]:
         calls.append(["--no-deps", *wanted["no_deps"]])
-    indexes = [f"--extra-index-url={url}" for url in wanted["extra_indexes"] if url]
-    return [[*indexes, *call] for call in calls if call]
+    return [call for call in calls if call]
 
 
 def install(module: AnsibleModule, venv: Path) -> bool:
     wanted = module.params["wanted"]
     for name, text in wanted["files"].items():
         Path(module.tmpdir, name).write_text(text, encoding="utf-8")
-    pip = [str(venv / "bin/python"), "-m", "pip", "--disable-pip-version-check", "--no-input", "install"]
-    outputs = [run(module, *pip, *call) for call in pip_calls(wanted, module.params["defaults"])]
+    outputs = [pip_install(module, venv, *call) for call in pip_calls(wanted, module.params["defaults"])]
     return any("Successfully installed" in output for output in outputs)
 
 
