@@ -20,6 +20,11 @@ def folder(*names: str) -> Path:
     return path
 
 
+def ignores_case() -> bool:
+    """Returns whether the disk takes names that differ only in case for one, as a Mac's does by default."""
+    return folder("packages").with_name("PACKAGES").exists()
+
+
 @contextmanager
 def workspace() -> Iterator[Path]:
     """Yields a private folder beside the packages, so that their files are linked and not copied."""

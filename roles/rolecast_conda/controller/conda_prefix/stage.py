@@ -31,7 +31,7 @@ async def install(
             alternative_target_prefix=request.prefix,
             platform=rattler.Subdir(request.subdir),
             cache_dir=packages,
-            reporter=Guard(unpacked, refuse),  # type: ignore[abstract]  # it needs only one event
+            reporter=Guard(unpacked, request, refuse),  # type: ignore[abstract]  # it needs only one event
             client=network.client,
             config=network.config,
             execute_link_scripts=False,
