@@ -17,4 +17,5 @@
     prefix: "{{ conda_compiler_prefix }}"
     machine: "{{ rolecast_base.machine }}"
     base_libraries: "{{ _conda_compiler_sysroot in ['', rolecast_base.glibc] }}"
-    static_libstdcxx: "{{ _conda_compiler_sysroot != '' }}"
+    # What is built for other machines cannot count on a libstdc++ as new as this one.
+    static_libstdcxx: "{{ _conda_compiler_sysroot != '' or rolecast_base.manylinux }}"

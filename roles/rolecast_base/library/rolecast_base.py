@@ -32,6 +32,13 @@ def glibc_version() -> str:
     return found[1] if found else ""
 
 
+def is_manylinux() -> bool:
+    """Returns whether this is an image for building manylinux wheels. sudo would clear its variable."""
+    return os.environ.get("AUDITWHEEL_PLAT", "").startswith("manylinux") or (
+        os.path.isdir("/opt/_internal") and any(Path("/opt/python").glob("cp3*"))
+    )
+
+
 def main() -> None:
     module = AnsibleModule({}, supports_check_mode=True)
     release = os_release()
@@ -48,6 +55,7 @@ def main() -> None:
         manager_program=programs[0] if programs else "",
         machine=module.run_command(["uname", "-m"], check_rc=True)[1].strip(),
         glibc=glibc_version(),
+        manylinux=is_manylinux(),
     )
 
 

@@ -98,6 +98,37 @@ def test_refusals(start_target, base_image, server):
     assert target.sh("find /opt/*").split() == ["/opt/mine", "/opt/mine/file"]
 
 
+def test_paths_that_a_disk_cannot_tell_apart_are_refused(server, tmp_path):
+    folder, channel = server.folder / "small/linux-64", f"{server.url}/small"
+    publish_conda(folder, "twins", "1", {"include/xt_MARK.h": "upper", "include/xt_mark.h": "lower"})
+    publish_conda(folder, "folder", "1", {"LIB/other": ""}, ["library"])
+    assert isinstance(make_conda_prefix(tmp_path, channel, ["twins", "folder"]), list)
+
+    (tmp_path / ".cache/rolecast/conda/PACKAGES").symlink_to("packages")  # as such a disk would answer
+    twins = make_conda_prefix(tmp_path, channel, ["twins"])
+    assert "include/xt_MARK.h and include/xt_mark.h differ" in twins and "ROLECAST_CACHE_DIR" in twins
+    assert "LIB and lib differ" in make_conda_prefix(tmp_path, channel, ["folder"])
+    assert isinstance(make_conda_prefix(tmp_path, channel), list)
+
+
+def test_a_compiler_on_a_manylinux_base_links_libstdcxx_statically(
+    start_target, base_image, server, monkeypatch
+):
+    monkeypatch.setenv("CONDA_CHANNEL_ALIAS", server.url)
+    monkeypatch.setenv("HOME", str(server.folder))
+    for folder in server.folder.glob("small/linux-*"):
+        machine = "x86_64" if folder.name == "linux-64" else "aarch64"
+        publish_conda(folder, "gcc", "14", {f"lib/gcc/{machine}-conda-linux-gnu/14/crtbegin.o": ""})
+        publish_conda(folder, f"sysroot_{folder.name}", "2.28", {"sysroot": ""})
+    (server.folder / "small").rename(server.folder / "conda-forge")
+    target = start_target(base_image, network="none")
+    compiler = "conda_compiler", {"conda_compiler_prefix": "/opt/gcc", "conda_compiler_packages": ["gcc"]}
+    for is_manylinux in (False, True):
+        assert target.apply(("rolecast_base", {}), compiler) == ["", ""]
+        assert ("-L/opt/gcc/static" in target.sh("cat /opt/gcc/lib/gcc/*/*/conda.specs")) == is_manylinux
+        target.sh("mkdir -p /opt/_internal /opt/python/cp313-cp313")
+
+
 def test_the_bytes_depend_on_no_mirror_cache_umask_or_other_run(server, tmp_path):
     with ThreadPoolExecutor() as pool:
         together = list(
