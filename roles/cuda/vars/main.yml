@@ -7,11 +7,7 @@ _cuda_hermetic:
   HERMETIC_NCCL_VERSION: "{{ _cuda_plan.nccl_version }}"
   HERMETIC_CUDA_COMPUTE_CAPABILITIES: "{{ _cuda_plan.capabilities | join(',') }}"
 
-# For NVIDIA's container runtime. A program runs with any driver of its CUDA's major version.
-_cuda_runtime_env:
-  NVIDIA_VISIBLE_DEVICES: all
-  NVIDIA_DRIVER_CAPABILITIES: compute,utility
-  NVIDIA_REQUIRE_CUDA: cuda>={{ _cuda_plan.major }}.0
+_cuda_runtime_env: "{{ _cuda_plan.major | cuda_runtime_env(cuda_base) }}"
 
 # For CMake and PyTorch. No plain C or C++ compile reads any of these.
 _cuda_toolkit_env:
@@ -28,4 +24,3 @@ _cuda_nvcc_env: >-
 _cuda_tools:
   nvcc: {path: "{{ _cuda_prefix }}/bin/nvcc", version: "{{ _cuda_plan.version }}"}
   cuobjdump: {path: "{{ _cuda_prefix }}/bin/cuobjdump"}
-_cuda_libraries: "{{ ['cudnn' if cuda_cudnn | bool else '', 'nccl' if cuda_nccl | bool else ''] | select }}"

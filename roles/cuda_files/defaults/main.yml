@@ -1,6 +1,6 @@
 ---
-cuda_version: "12.9"
-cuda_source: conda
+cuda_version: "{{ (cuda_source == 'base' and cuda_base.version | default('')) or '12.9' }}"
+cuda_source: "{{ 'base' if cuda_base.present | default(false) else 'conda' }}"
 cuda_compute_capabilities: [sm_80, sm_90]
 cuda_host_compiler: auto
 

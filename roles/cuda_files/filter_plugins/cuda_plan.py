@@ -163,6 +163,43 @@ def cuda_faults(settings: Settings, codename: str) -> list[str]:
     return faults
 
 
+def cuda_base_faults(settings: Settings, base: dict[str, Any], packages: list[str]) -> list[str]:
+    """Returns why the settings do not fit the base's own CUDA, which the module cuda_base describes."""
+    source, version = settings["source"], base["version"]
+    others = "Choose another base, or set cuda_source to hermetic."
+    if source == "hermetic" or not (base["present"] or source == "base"):
+        return []
+    if not base["present"]:
+        return ["The base has no /usr/local/cuda of its own. Set cuda_source to conda."]
+    if not version:
+        return [f"The base's /usr/local/cuda has no working nvcc, as NVIDIA's devel images do. {others}"]
+    if not find_toolkit(version):
+        return [f"The base has CUDA {version}, and this role knows 12 and 13. {others}"]
+    if source != "base" or not f"{settings['version']}.".startswith(f"{version}."):
+        return [f"The base has CUDA {version}. To use it, leave cuda_source and cuda_version unset. {others}"]
+    return [
+        f"The role adds nothing to the base's CUDA, so it cannot install {name}. Choose a base that has it, "
+        "or name NVIDIA's package in install_deps_packages."
+        for name in packages
+        if name not in base["libraries"]
+    ]
+
+
+def cuda_runtime_env(major: int, base: dict[str, Any]) -> dict[str, str]:
+    """Returns the variables for NVIDIA's container runtime, which keep what the base has set.
+
+    A program runs with any driver of its CUDA's major version. Every NVIDIA_REQUIRE_ variable must hold.
+    """
+    own, inherited = f"cuda>={major}.0", base["requirement"]
+    asked = words_in(base["driver_capabilities"])
+    capabilities = ["all"] if "all" in asked else dict.fromkeys([*asked, "compute", "utility"])
+    env = {"NVIDIA_VISIBLE_DEVICES": "all", "NVIDIA_DRIVER_CAPABILITIES": ",".join(capabilities)}
+    if re.fullmatch(r"(cuda>=\d+\.0)?", inherited):  # none, or one that this role set in the base
+        return env | {"NVIDIA_REQUIRE_CUDA": own}
+    is_enough = any(int(number) >= major for number in re.findall(r"cuda>=(\d+)", inherited))
+    return env | {"NVIDIA_REQUIRE_CUDA": inherited} | ({} if is_enough else {"NVIDIA_REQUIRE_HERMETIC": own})
+
+
 def cuda_plan(settings: Settings) -> dict[str, Any]:
     """Returns valid settings in the forms that the tasks need."""
     toolkit = toolkit_of(settings["version"])
@@ -210,4 +247,5 @@ def cuda_choose_compiler(settings: Settings, base: dict[str, str], found: dict[s
 
 class FilterModule:
     def filters(self) -> dict[str, Any]:
-        return {function.__name__: function for function in (cuda_faults, cuda_plan, cuda_choose_compiler)}
+        functions = (cuda_faults, cuda_base_faults, cuda_plan, cuda_runtime_env, cuda_choose_compiler)
+        return {function.__name__: function for function in functions}

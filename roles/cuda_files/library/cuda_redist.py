@@ -48,7 +48,7 @@ def listed(manifest: dict[str, Any], variant: str, scratch: Path) -> Iterator[Ar
     download(url, scratch / "manifest.json")
     try:
         document = dict(json.loads((scratch / "manifest.json").read_bytes()))
-    except (TypeError, ValueError) as error:
+    except (RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"{url} is not a manifest: {error}") from error
     builds = {name: entry.get(wanted, {}) for name, entry in document.items() if isinstance(entry, dict)}
     builds = {name: build.get(variant, build) for name, build in builds.items()}

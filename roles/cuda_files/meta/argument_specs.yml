@@ -8,9 +8,9 @@ argument_specs:
         description: A version of 12 or 13, as 12.9 or 12.9.1.
         type: str
       cuda_source:
-        description: conda-forge, NVIDIA's redistributable archives, or nothing but settings for Bazel.
+        description: conda-forge, NVIDIA's redistributable archives, the base's own, or nothing but settings for Bazel.
         type: str
-        choices: [conda, redist, hermetic]
+        choices: [conda, redist, base, hermetic]
       cuda_compute_capabilities:
         description: The GPUs to compile for, as sm_90 or 9.0; compute_90 or 9.0+PTX adds PTX.
         type: raw

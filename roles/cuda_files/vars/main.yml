@@ -9,3 +9,4 @@ _cuda_settings:
   nccl_version: "{{ cuda_nccl_version | default('', true) | string }}"
 _cuda_plan: "{{ _cuda_settings | cuda_plan }}"
 _cuda_extra: "{{ [cuda_extra_packages] | flatten | select }}"
+_cuda_libraries: "{{ ['cudnn' if cuda_cudnn | bool else '', 'nccl' if cuda_nccl | bool else ''] | select }}"

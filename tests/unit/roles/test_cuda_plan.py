@@ -85,3 +85,39 @@ def test_without_apt_the_compiler_is_the_images_or_conda_forges():
     assert choose(host_compiler="clang++-17") == {"path": "/opt/llvm/bin/clang++"}
     with pytest.raises(ValueError, match="Rocky 8 has no clang"):
         choose(host_compiler="clang++-18")
+
+
+DEVEL = {"present": True, "version": "12.9", "libraries": ["nccl"]}
+
+
+@pytest.mark.parametrize(
+    ("given", "base", "words"),
+    [
+        ({"version": "12.9.1"}, {}, ""),
+        ({"source": "hermetic"}, {"version": ""}, ""),
+        ({"source": "conda"}, {}, "leave cuda_source and cuda_version unset"),
+        ({}, {"version": "12.4"}, "The base has CUDA 12.4"),
+        ({}, {"version": "11.8"}, "knows 12 and 13"),
+        ({}, {"version": ""}, "no working nvcc"),
+        ({}, {"present": False}, "Set cuda_source to conda"),
+        ({}, {"libraries": []}, "cannot install nccl"),
+    ],
+)
+def test_settings_must_fit_the_bases_own_cuda(given, base, words):
+    faults = PLUGIN["cuda_base_faults"](USUAL | {"source": "base"} | given, DEVEL | base, ["nccl"])
+    assert [words in fault for fault in faults] == [True] * bool(words)
+
+
+@pytest.mark.parametrize(
+    ("inherited", "wanted"),
+    [
+        ("", ["cuda>=13.0"]),
+        ("cuda>=12.0", ["cuda>=13.0"]),
+        ("cuda>=13.1 brand=tesla", ["cuda>=13.1 brand=tesla"]),
+        ("cuda>=12.4 brand=tesla", ["cuda>=12.4 brand=tesla", "cuda>=13.0"]),
+    ],
+)
+def test_the_bases_demands_on_the_driver_stay(inherited, wanted):
+    env = PLUGIN["cuda_runtime_env"](13, {"requirement": inherited, "driver_capabilities": "video,compute"})
+    assert [value for name, value in env.items() if name.startswith("NVIDIA_REQUIRE_")] == wanted
+    assert env["NVIDIA_DRIVER_CAPABILITIES"] == "video,compute,utility"
