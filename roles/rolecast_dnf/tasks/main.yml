@@ -16,9 +16,22 @@
     expand_argument_vars: false
   vars:
     _rolecast_dnf_script: |
-      installed() { rpm --query --quiet "$1" || rpm --query --quiet --whatprovides "$1"; }
-      if (for name; do installed "$name" || exit; done); then exit; fi
-      "$0" install -y --setopt=install_weak_deps=0 "$@"
+      has() { rpm --query --quiet "$@"; }
+      # Such a package provides the full one's name, and conflicts with it.
+      reduced() { ! has "$1" && { has "$1-minimal" || has "$1-single"; } && has --whatprovides "$1"; }
+      erasing= missing=
+      if [ "$0" = dnf ]; then erasing=--allowerasing; fi
+      for name; do
+        shift
+        if reduced "$name"; then
+          [ "$erasing" ] || continue
+          missing=1
+        fi
+        has "$name" || has --whatprovides "$name" || missing=1
+        set -- "$@" "$name"
+      done
+      [ "$missing" ] || exit 0
+      "$0" install -y $erasing --setopt=install_weak_deps=0 "$@"
       "$0" clean all
   register: rolecast_dnf_result
   changed_when: rolecast_dnf_result.stdout != "" and "Nothing to do" not in rolecast_dnf_result.stdout

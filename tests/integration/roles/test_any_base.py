@@ -29,7 +29,8 @@ mkdir -p %{buildroot}/opt && echo hello > %{buildroot}/opt/greeting
 %files
 /opt/greeting
 END
-rpmbuild -bb --nodeps --define '_rpmdir /srv/rpms' /tmp/a.spec && createrepo_c /srv/rpms
+sed '1s/$/-minimal\\nProvides: greeting\\nConflicts: greeting/; s/hello/hi/' /tmp/a.spec > /tmp/b.spec
+rpmbuild -bb --nodeps --define '_rpmdir /srv/rpms' /tmp/a.spec /tmp/b.spec && createrepo_c /srv/rpms
 mkdir -p /etc/yum.repos.d /etc/dnf/vars && echo 9 > /etc/dnf/vars/releasever
 """
 EXTENSION = """
@@ -95,6 +96,17 @@ def test_configure_env_edits_the_files_of_rhel(rocky):
     assert rocky.sh("grep -c safe /etc/gitconfig") == "1"
 
 
+def test_microdnf_keeps_a_minimal_package_which_it_cannot_replace(rocky):
+    rocky.sh(r"""cd /usr/bin
+    printf '#!/bin/sh\ncase "$*" in *" curl-minimal" | *"provides curl") ;; *) exit 1 ;; esac' > rpm
+    printf '#!/bin/sh\necho "$@" >> /run/calls' > microdnf; chmod +x rpm microdnf""")
+    calls = [
+        ("rolecast_dnf", {"rolecast_dnf_packages": names}) for names in (["curl"], ["jq", "curl", "zip"])
+    ]
+    assert rocky.apply(*calls) == ["", ""]
+    assert rocky.sh("cat /run/calls") == "install -y --setopt=install_weak_deps=0 jq zip\nclean all"
+
+
 @pytest.mark.slow
 def test_packages_come_from_dnf(start_target, base_image, site):
     target = start_target(base_image)
@@ -106,6 +118,7 @@ def test_packages_come_from_dnf(start_target, base_image, site):
     def installing(name):
         return "install_deps_packages", {"install_deps_packages": [name]}
 
+    assert (target.apply(installing("greeting-minimal")), target.sh("cat /opt/greeting")) == ([""], "hi")
     absent, done = target.apply(installing("absent"), installing("greeting"))
     assert "No match for argument: absent" in absent
     assert (done, target.sh("cat /opt/greeting")) == ("", "hello")
