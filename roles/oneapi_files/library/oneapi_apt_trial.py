@@ -3,6 +3,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 from pathlib import Path
 from typing import Any
@@ -35,15 +36,23 @@ def add_source(repository: dict[str, Any], folder: Path) -> None:
     (folder / f"{Path(repository['name']).name}.sources").write_text(text)
 
 
+def sources_folder(module: AnsibleModule) -> Path:
+    """Returns the folder from which apt reads its repositories."""
+    _, said, _ = module.run_command(["apt-config", "shell", "_", "Dir::Etc::SourceParts/d"], check_rc=True)
+    return Path(shlex.split(said)[0].partition("=")[2])
+
+
 def obstacle(module: AnsibleModule, repository: dict[str, Any], packages: list[str]) -> str:
     """Returns why apt could not install the packages, or nothing."""
     _, states, _ = module.run_command(["dpkg-query", "-Wf", "${db:Status-Status} ", "--", *packages])
     if states.split() == ["installed"] * len(packages):
         return ""
+    if not (sources := sources_folder(module)).is_dir():
+        return ""  # apt is set to read no repository, and takes the files that a lock gives it
 
     scratch = Path(module.tmpdir, "apt")
     (scratch / "lists/partial").mkdir(parents=True)
-    shutil.copytree("/etc/apt/sources.list.d", scratch / "sources")
+    shutil.copytree(sources, scratch / "sources")
     try:
         if repository:
             add_source(repository, scratch / "sources")

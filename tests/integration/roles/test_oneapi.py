@@ -65,6 +65,13 @@ def test_refusals_come_before_any_download(target, intel, site):
     assert target.sh("ls /etc/apt/sources.list.d; find /opt -name intel") == ""
 
 
+def test_the_trial_asks_no_repository_where_apt_is_to_read_none(target, intel, site):
+    """That is how a build from a lock sets up apt."""
+    target.sh("""echo 'Dir::Etc::SourceParts "/dev/null";' > /etc/apt/apt.conf.d/locked""")
+    variables = intel | {"oneapi_source": "apt", "oneapi_gpu_targets": ["pvc"]}
+    assert (target.apply(("oneapi_files", variables)), site.requests) == ([""], [])
+
+
 def test_a_refused_signature_names_the_way_out(target, intel):
     other_key = str(pysequoia.Tsk.generate("Other").extract_certificate())
     repository = intel["oneapi_apt_repository"] | {"signed_by": other_key}
