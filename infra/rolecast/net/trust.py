@@ -6,8 +6,17 @@ They are the system's, and those in every file that one of `BUNDLE_VARIABLES` na
 import os
 import ssl
 from collections.abc import Iterator
+from pathlib import Path
 
 BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO")
+#: Where distributions keep the certificates that they trust.
+SYSTEM_BUNDLES = (
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+)
 
 
 def named_bundles() -> dict[str, list[str]]:
@@ -22,8 +31,14 @@ def bundles() -> list[str]:
     """Returns the files of trusted certificates, the named ones first. There is always one."""
     import certifi
 
-    paths = dict.fromkeys([*named_bundles(), ssl.get_default_verify_paths().cafile])
-    return [path for path in paths if path and os.path.isfile(path)] or [certifi.where()]
+    # The OpenSSL of uv's or conda's Python has no file, or one that lacks what the host has added.
+    paths = [*named_bundles(), *SYSTEM_BUNDLES, ssl.get_default_verify_paths().openssl_cafile]
+    return list(dict.fromkeys(map(os.path.realpath, filter(os.path.isfile, paths)))) or [certifi.where()]
+
+
+def merged() -> bytes:
+    """Returns all of `bundles` as one, for programs that read only one file."""
+    return b"\n".join(Path(path).read_bytes() for path in bundles())
 
 
 def load(context: ssl.SSLContext, path: str) -> str:

@@ -1,10 +1,12 @@
 """What a shell borrows from the host's login: terminal, network settings and ssh agent."""
 
+import hashlib
 import os
 import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rolecast import settings
 from rolecast.engine.identity import is_remote
 from rolecast.engine.terminal import mount_option
 from rolecast.errors import UsageError
@@ -60,8 +62,18 @@ def borrow(*, ssh_agent: bool, desktop: bool = False) -> HostLogin:
 
 
 def _bundle() -> Path | None:
-    """Returns the host's CA bundle on Linux. Elsewhere the engine's virtual machine could not mount it."""
-    return Path(trust.bundles()[0]).resolve() if sys.platform == "linux" else None
+    """Returns a file of all that the host trusts. Off Linux, the engine's machine might not reach it."""
+    if sys.platform != "linux":
+        return None
+    certificates = trust.merged()
+    path = settings.cache_dir() / "shell" / f"ca-{hashlib.sha256(certificates).hexdigest()[:16]}.pem"
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(certificates)
+        draft.chmod(0o644)
+        draft.replace(path)
+    return path.resolve()
 
 
 def find_agent() -> Path:

@@ -90,3 +90,11 @@ def test_a_limit_of_the_host_is_skipped_with_its_reason(engine, dev_image, deriv
     [check] = report.checks
     assert check.status == "skip"
     assert "vm.mmap_rnd_bits" in check.cause
+
+
+def test_certificates_count_where_fedora_keeps_them(engine, base_image, edit):
+    script = """printf '#!/bin/sh\\necho git version 2.50' > /usr/bin/git; chmod +x /usr/bin/git
+    mkdir -p /etc/pki/ca-trust/extracted/pem
+    mv /etc/ssl/certs/ca-certificates.crt /etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"""
+    report = verify(engine, edit(base_image, script), Options(only=("system.certificates",)))
+    assert {check.id: check.status for check in report.checks}["system.certificates"] == "pass"

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from rolecast.net.trust import SYSTEM_BUNDLES
 from rolecast.verify.causes.families import install_advice
 from rolecast.verify.fault import Fault
 from rolecast.verify.fixtures import when
@@ -50,10 +51,9 @@ def test_time_zone(image: ImageUnderTest) -> None:
 @when(lambda image: image.has("git") or image.has("pip") or image.has("bazel"))
 def test_certificates(image: ImageUnderTest) -> None:
     """CA certificates are installed. `--no-install-recommends` leaves them out."""
-    bundles = ("/etc/ssl/certs/ca-certificates.crt", "/etc/pki/tls/certs/ca-bundle.crt", "/etc/ssl/cert.pem")
-    run = image.run(" || ".join(f"test -s {bundle}" for bundle in (*bundles, "/etc/ssl/ca-bundle.pem")))
+    run = image.run(" || ".join(f"test -s {bundle}" for bundle in SYSTEM_BUNDLES))
     if not run.ok:
-        cause = f"The image has no CA certificates ({bundles[0]} is missing or empty), so HTTPS fails."
+        cause = f"The image has no CA certificates ({SYSTEM_BUNDLES[0]} is missing or empty), so HTTPS fails."
         update = "update-ca-trust" if image.system_family == "rhel" else "update-ca-certificates"
         fix = f"{install_advice('ca-certificates', image.system_family)}, or `{update}`."
         raise Fault(cause, fix, run, optional=True, subject="ca-certificates")

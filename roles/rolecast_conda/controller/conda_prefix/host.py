@@ -27,6 +27,13 @@ RC_FILES = (
 )
 #: The same as in rolecast.net.trust, which a role cannot import: it also runs without rolecast.
 BUNDLE_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "PIP_CERT", "GIT_SSL_CAINFO")
+SYSTEM_BUNDLES = (
+    "/etc/ssl/certs/ca-certificates.crt",
+    "/etc/pki/tls/certs/ca-bundle.crt",
+    "/etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem",
+    "/etc/ssl/ca-bundle.pem",
+    "/etc/ssl/cert.pem",
+)
 #: Each download in progress holds a decompression window in memory.
 DOWNLOADS = 2
 
@@ -71,7 +78,7 @@ def network(workspace: Path) -> Network:
 def _trust(named: list[object], merged: Path) -> None:
     """Has rattler trust every named bundle as well as the system's. It reads only one file."""
     if bundles := [path for path in named if isinstance(path, str) and os.path.isfile(path)]:
-        bundles += filter(os.path.isfile, [ssl.get_default_verify_paths().openssl_cafile])
+        bundles += filter(os.path.isfile, [*SYSTEM_BUNDLES, ssl.get_default_verify_paths().openssl_cafile])
         merged.write_bytes(b"\n".join(Path(path).read_bytes() for path in dict.fromkeys(bundles)))
         os.environ["SSL_CERT_FILE"] = str(merged)
 
@@ -83,7 +90,7 @@ def _condarc() -> dict[str, Any]:
         if path.is_file():
             try:
                 settings |= yaml.safe_load(os.path.expandvars(path.read_text())) or {}
-            except (yaml.YAMLError, TypeError, ValueError) as error:
+            except (yaml.YAMLError, RecursionError, TypeError, ValueError) as error:
                 raise RequestError(f"{path} is not a YAML mapping: correct it, or remove it.") from error
     for key in ("channel_alias", "ssl_verify"):
         if value := os.environ.get(f"CONDA_{key.upper()}") or os.environ.get(f"MAMBA_{key.upper()}"):
