@@ -14,6 +14,12 @@ _STARTUP = "--batch --host_jvm_args=-XX:TieredStopAtLevel=1 --host_jvm_args=-XX:
 #: These follow the image's own bazelrc, which may name a cache or a service elsewhere.
 _LOCAL = "--remote_cache= --remote_executor= --bes_backend= --experimental_repository_disable_download"
 _STAND_INS = f"{SAMPLES}/bazel-stand-ins"
+_LABEL = r"'?@+(?:rules_cc|rules_java\w*)//[^\s']*'?"
+#: What Bazel says when a stand-in lacks a package, a target, a file or a symbol.
+_STAND_IN_LACKS = re.compile(
+    rf"(?:no such (?:package|target)|Unable to find package for) {_LABEL}"
+    rf"|{_LABEL}(?:: no such file| does not contain symbol| does not have one| is invalid because)"
+)
 
 
 def major_version(image: ImageUnderTest) -> int:
@@ -35,7 +41,7 @@ def run_bazel(
         return run
     if wanted := re.search(r"Failed to download repo\S* @*(\S+): download is disabled", run.output):
         pytest.skip(f"Bazel {image.tools['bazel'].version} cannot do this without downloading {wanted[1]}.")
-    if re.search(r"(?m)^ERROR.*@(rules_cc|rules_java\w*)//", run.output):
+    if _STAND_IN_LACKS.search(run.output):
         pytest.skip(
             f"Bazel {image.tools['bazel'].version} needs more of its rule sets than the stand-ins have."
         )

@@ -72,7 +72,7 @@ def diagnose(image: ImageUnderTest, run: Run, facts: Mapping[str, str] | None = 
         )
     if obstacle := obstacle_for(image, run):
         return replace(obstacle, run=run, optional=False)
-    if findings := explain_text(run.output, facts, image.family):
+    if findings := explain_text(_library_options(image, run) + run.output, facts, image.family):
         return Fault(findings[0].cause, findings[0].fix, run)
     if run.ok:
         return Fault(
@@ -83,6 +83,12 @@ def diagnose(image: ImageUnderTest, run: Run, facts: Mapping[str, str] | None = 
     return Fault(
         f"{program} fails: {_key_line(run)}", f"Mend what the output names, or reinstall {program}.", run
     )
+
+
+def _library_options(image: ImageUnderTest, run: Run) -> str:
+    """Returns a line for each -stdlib of the command. clang's errors do not say which library it wanted."""
+    command = re.sub(r"\$(\w+)", lambda use: image.env.get(use[1], ""), run.command)
+    return "".join(f"{option}\n" for option in re.findall(r"-stdlib=\S+", command))
 
 
 def _program(image: ImageUnderTest, run: Run) -> str:

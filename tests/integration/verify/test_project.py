@@ -128,3 +128,10 @@ def test_bazel_itself_orders_the_options_as_we_do(dev_image, tmp_path):
     theirs = dict(word.split("=")[1:] for word in parsed["cmdLine"] if word.startswith("--repo_env="))
     ours = Project(write(tmp_path, {".bazelrc": ORDERED_RC})).bazelrc_for(None).variables(["a", "b"])
     assert theirs == {name: setting.value for name, setting in ours.items()}
+
+
+def test_a_bazelisk_that_lacks_the_version_is_not_taken_for_no_bazel(engine, base_image, edit, tmp_path):
+    bazelisk = "#!/bin/sh\\necho could not download Bazel: no network >&2; exit 1"
+    image = edit(base_image, f"printf '{bazelisk}' > /usr/bin/bazel; chmod +x /usr/bin/bazel")
+    found = findings(engine, image, write(tmp_path, {".bazelversion": "7.4.1"}))
+    assert_findings(found, {"project.bazel-version": ("warn", "7.4.1", "Bazelisk must download")})

@@ -12,6 +12,7 @@ from rolecast.checkout.bazelrc import Setting
 from rolecast.checkout.compilers import clang_in, gcc_in
 from rolecast.checkout.versions import minor, numbers
 from rolecast.verify.compiler import Compiler
+from rolecast.verify.explain import explain_text
 from rolecast.verify.fault import Fault, raise_all
 from rolecast.verify.fixtures import when
 from rolecast.verify.image import ImageUnderTest
@@ -36,6 +37,16 @@ def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
         pytest.skip("The project names no version of Bazel.")
     number = re.sub(r"\.[x*]$", "", wanted.value.rpartition("/")[2])
     run = image.run("bazel --version", folder=image.folder(files={".bazelversion": wanted.value}))
+    if not run.ok and any(finding.id == "bazelisk-offline" for finding in explain_text(run.output)):
+        fetch = (
+            "set bazel_version_file" if image.has_role("bazel") else "run it once while building the image"
+        )
+        raise Fault(
+            f"{wanted.place} asks for Bazel {wanted.value}, which the image's Bazelisk must download first.",
+            f"To work with no network, {fetch}.",
+            run,
+            optional=True,
+        )
     found = version_in(run.stdout) if run.ok else ""
     if not (found and (satisfies(found, version_in(number) or number) or not number[:1].isdigit())):
         version = f'set bazel_version: "{number}"' if numbers(number) else "set bazel_version"
@@ -208,7 +219,9 @@ def _cuda_fix(image: ImageUnderTest, need: cuda.CudaNeed) -> str:
 
 
 def _has(image: ImageUnderTest, tool: str, name: str) -> str:
-    return f"has {name} {image.tools[tool].version}" if image.has(tool) else f"has no {name}"
+    if image.has(tool):
+        return f"has {name} {image.tools[tool].version}"
+    return f"has {image.tools[tool].path}, which does not start" if tool in image.tools else f"has no {name}"
 
 
 def _path_fault(image: ImageUnderTest, setting: Setting) -> Fault | None:
