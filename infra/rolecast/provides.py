@@ -61,7 +61,7 @@ def _parse_one(name: str, text: str) -> Provision:
         if (version := document.pop("version")) != 1:
             raise ValueError(f"it has format {version}, and this rolecast knows 1")
         return Provision(name.removesuffix(".json"), **document)
-    except (KeyError, TypeError, ValueError) as error:
+    except (KeyError, RecursionError, TypeError, ValueError) as error:
         raise UsageError(
             f"cannot read {FOLDER}/{name} in the image: {error}",
             "write such files with the role rolecast_provide; a newer format needs a newer rolecast.",

@@ -14,7 +14,7 @@ HERMETIC_CC = "USE_HERMETIC_CC_TOOLCHAIN"
 _WORKSPACE_FILES = ("MODULE.bazel", "WORKSPACE", "WORKSPACE.bazel")
 #: The rule sets that download a C++ compiler, by their usual names.
 _DOWNLOADED_CC = re.compile(
-    r"""(?m)^\s*(?:register_toolchains\([^)]*?"@(rules_ml_toolchain|llvm_toolchain\w*|zig_sdk)//"""
+    r"""(?m)^[ \t]*(?:register_toolchains\([^()]*?"@(rules_ml_toolchain|llvm_toolchain\w*|zig_sdk)//"""
     r"|(llvm_register_toolchains)\()"
 )
 #: Words in the name of a config for another system, or for builds that run elsewhere.

@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rolecast.checkout.files import Files, decode
+from rolecast.checkout.files import MAX_DEPTH, Files, decode
 from rolecast.checkout.versions import numbers
 from rolecast.errors import UsageError, suggest
 
@@ -37,8 +37,8 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-#: Configs that each name others twice would otherwise take exponential time.
-_MAX_OPTIONS, _MAX_DEPTH = 200_000, 100
+#: Configs or files that each name another twice would otherwise take exponential time.
+_MAX_OPTIONS, _MAX_CHARACTERS = 200_000, 2_000_000
 
 
 @dataclass(frozen=True)
@@ -93,6 +93,7 @@ class Bazelrc:
         #: By command and config.
         self._options: dict[tuple[str, str], list[_Option]] = defaultdict(list)
         self._seen: set[str] = set()
+        self._characters = 0
         self._problems: list[Problem] = []
         self._read(SYSTEM_RC, ())
         self._read(".bazelrc", ())
@@ -144,7 +145,7 @@ class Bazelrc:
 
         def expanded(config: str, outer: tuple[str, ...] = ()) -> Iterator[_Option]:
             for option in (o for command in commands for o in self._options.get((command, config), ())):
-                if next(steps) > _MAX_OPTIONS or len(outer) > _MAX_DEPTH:
+                if next(steps) > _MAX_OPTIONS or len(outer) > MAX_DEPTH:
                     raise UsageError(f"{option.place}: the configs include too many others to be expanded")
                 if option.name != "--config":
                     yield option
@@ -170,6 +171,7 @@ class Bazelrc:
         else:
             return True
         self._seen.add(name)
+        self._characters += len(text or "")
         for number, line in _lines(text or ""):
             place = f"{name}:{number}"
             first, *words = self._words(line, place) or [""]
@@ -190,6 +192,8 @@ class Bazelrc:
             return None  # what is read of the checkout must not depend on the image: see Project.digest
         if conditional and self._version and not _holds(words[0], self._version):
             return None
+        if len(importers) > MAX_DEPTH or self._characters > _MAX_CHARACTERS:
+            raise UsageError(f"{place}: the bazelrc files import too many others", "import each file once.")
         if name in importers:
             self._note(place, f"{name} imports itself", "Remove the loop.")
         elif not self._read(name, importers) and directive == "import":

@@ -13,13 +13,15 @@ from rolecast.checkout.versions import numbers
 
 FILE = "CMakeLists.txt"
 _TOKEN = re.compile(
-    r"""(?P<comment>\#\[(?P<c>=*)\[.*?\](?P=c)\]|\#[^\n]*)
-      | \[(?P<b>=*)\[(?P<bracket>.*?)\](?P=b)\]
+    r"""(?P<comment>\#\[(?P<c>=*)\[.*?(?:\](?P=c)\]|\Z)|\#[^\n]*)
+      | \[(?P<b>=*)\[(?P<bracket>.*?)(?:\](?P=b)\]|\Z)
       | "(?P<quoted>(?:\\.|[^"\\])*)"
       | (?P<parenthesis>[()])
       | (?P<plain>(?:\\.|[^\s()\#"\\])+)""",
     re.VERBOSE | re.DOTALL,
 )
+#: Values are cut to this length, since each line could double one.
+_LONGEST_VALUE = 4096
 _BLOCKS = ("function", "macro", "foreach", "while")
 _TRUTH = dict.fromkeys(["1", "ON", "YES", "TRUE", "Y", "UNIX", "LINUX"], True) | dict.fromkeys(
     ["0", "OFF", "NO", "FALSE", "N", "WIN32", "MSVC", "APPLE"], False
@@ -47,19 +49,35 @@ class CMakeNeeds:
     variables: dict[str, Found] = field(default_factory=dict)
 
 
+@dataclass
+class _Block:
+    """An open `if`, function or loop."""
+
+    #: Whether its next branch is certain to be tried: the block is reached, and no branch so far was taken.
+    is_undecided: bool
+    #: Whether its current branch is certain to run.
+    runs: bool = False
+
+    def enter(self, condition: bool | None) -> None:
+        """Starts a branch. The condition None is unknown."""
+        self.runs = self.is_undecided and condition is True
+        self.is_undecided &= condition is False
+
+
 def read(files: Files) -> CMakeNeeds:
     needs = CMakeNeeds()
-    #: For each open block, the conditions of its branches so far. None is unknown.
-    blocks: list[list[bool | None]] = []
+    blocks: list[_Block] = []
     for name, written, offset in _commands(files.text(FILE) or ""):
         words = [word for each in written for word in _filled(each, needs).split(";") if word]
+        runs = not blocks or blocks[-1].runs
         if name == "if" or name in _BLOCKS:
-            blocks.append([_condition(words, needs) if name == "if" else None])
+            blocks.append(_Block(runs))
+            blocks[-1].enter(_condition(words, needs) if name == "if" else None)
         elif name in ("elseif", "else") and blocks:
-            blocks[-1].append(name == "else" or _condition(words, needs))
+            blocks[-1].enter(name == "else" or _condition(words, needs))
         elif name.removeprefix("end") in ("if", *_BLOCKS):
             del blocks[-1:]
-        elif words and all(last and all(c is False for c in before) for *before, last in blocks):
+        elif words and runs:
             _apply(name, words, files.place(FILE, offset), needs)
     return needs
 
@@ -78,7 +96,7 @@ def _apply(command: str, words: list[str], place: str, needs: CMakeNeeds) -> Non
         needs.variables.setdefault(first, Found(rest[1] if len(rest) > 1 else "OFF", place))
     elif command == "set":
         values = rest[: rest.index("CACHE")] if "CACHE" in rest else rest
-        needs.variables[first] = Found(";".join(values), place)
+        needs.variables[first] = Found(";".join(values)[:_LONGEST_VALUE], place)
 
 
 def _condition(words: list[str], needs: CMakeNeeds) -> bool | None:
@@ -98,9 +116,12 @@ def _condition(words: list[str], needs: CMakeNeeds) -> bool | None:
 
 
 def _filled(word: str, needs: CMakeNeeds) -> str:
-    """Fills in the known variables. The result is cut short, since each line could double a value."""
+    """Fills in the known variables."""
     known = needs.variables
-    return re.sub(r"\$\{(\w+)\}", lambda use: known[use[1]].value if use[1] in known else use[0], word)[:4096]
+    filled = re.sub(
+        r"\$\{(\w+)\}", lambda u: known[u[1]].value if u[1] in known else u[0], word[:_LONGEST_VALUE]
+    )
+    return filled[:_LONGEST_VALUE]
 
 
 def _commands(text: str) -> Iterator[tuple[str, list[str], int]]:

@@ -1,12 +1,17 @@
 """Reads a checkout's files as text, and notes each one that was looked for."""
 
+import bisect
 import hashlib
 import json
 import os
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from rolecast.errors import UsageError
+
+#: How deep files, or the configs of a bazelrc, may include one another.
+MAX_DEPTH = 100
 
 
 @dataclass(frozen=True)
@@ -25,6 +30,7 @@ class Files:
             raise UsageError(f"the project {root} is not a folder", "give the root of a checkout.")
         self.root = Path(os.path.abspath(root))
         self._texts: dict[str, str | None] = {}
+        self._line_ends: dict[str, list[int]] = {}
 
     def text(self, name: str) -> str | None:
         """Returns a file's text, or None if there is no such file."""
@@ -50,8 +56,9 @@ class Files:
 
     def place(self, name: str, offset: int) -> str:
         """Returns FILE:LINE for a position in a file's text."""
-        line = (self.text(name) or "").count("\n", 0, offset) + 1
-        return f"{name}:{line}"
+        if name not in self._line_ends:
+            self._line_ends[name] = [end.start() for end in re.finditer("\n", self.text(name) or "")]
+        return f"{name}:{bisect.bisect_left(self._line_ends[name], offset) + 1}"
 
     @property
     def found_any(self) -> bool:

@@ -9,7 +9,7 @@ from typing import Any
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from rolecast.checkout.cmake import CMakeNeeds
-from rolecast.checkout.files import Files, Found
+from rolecast.checkout.files import MAX_DEPTH, Files, Found
 from rolecast.checkout.versions import minor, numbers
 from rolecast.errors import UsageError
 
@@ -18,6 +18,10 @@ PYPROJECT = "pyproject.toml"
 _CPYTHON = re.compile(r"(?:c?python[-@]?|v)?(\d+(?:\.\d+){0,2})(?:(?:a|b|rc)\d+|[-/].*|:latest)?", re.I)
 #: A value that is written out in setup.py, or stands in setup.cfg.
 _SETUP = re.compile(r"""(?m)^[^#\n]*\bpython_requires\s*=\s*["']?([<>=!~][<>=!~\d.*, ]*[\d*]) *(["'#]|$)""")
+#: A comment, or a string on one line.
+_STRING = re.compile(r"""#.*|"((?:\\.|[^"\\\n])*)"?|'([^'\n]*)'?""")
+#: A dotted key of so many parts takes tomllib quadratic time and memory.
+_DEEP_KEY = re.compile(rf"""(?:\.[ \t]*(?:[\w-]++|"(?:\\.|[^"\\\n])*+"|'[^'\n]*+')[ \t]*){{{MAX_DEPTH}}}""")
 
 
 @dataclass(frozen=True)
@@ -78,7 +82,12 @@ class PythonNeeds:
         texts = self._value(*keys) or []
         if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
             raise UsageError(f"{self._files.root / PYPROJECT}: {'.'.join(keys)} is not a list of strings")
-        return [Found(text, self._place_of(rf"""["']{re.escape(text)}["']""", keys[-1])) for text in texts]
+        source = self._files.text(PYPROJECT) or ""
+        key = re.search(rf"(?m)^[ \t]*{keys[-1]}\s*=", source)
+        places: dict[str, str] = {}
+        for found in _STRING.finditer(source, key.start() if key else 0):
+            places.setdefault(found[1] or found[2], self._files.place(PYPROJECT, found.start()))
+        return [Found(text, places.get(text, PYPROJECT)) for text in texts]
 
     def _value(self, *keys: str) -> Any:
         value: Any = self._pyproject
@@ -86,19 +95,22 @@ class PythonNeeds:
             value = value.get(key) if isinstance(value, dict) else None
         return value
 
-    def _place_of(self, pattern: str, after_key: str = "") -> str:
+    def _place_of(self, pattern: str) -> str:
         """Returns the first line that matches. tomllib keeps no line numbers."""
-        text = self._files.text(PYPROJECT) or ""
-        key = re.search(rf"(?m)^\s*{after_key}\s*=", text) if after_key else None
-        found = re.compile(rf"(?m)^[^#\n]*?(?<![\w-]){pattern}").search(text, key.start() if key else 0)
+        found = re.search(rf"(?m)^[^#\n]*?(?<![\w-]){pattern}", self._files.text(PYPROJECT) or "")
         return self._files.place(PYPROJECT, found.start()) if found else PYPROJECT
 
 
 def _read_pyproject(files: Files) -> dict[str, Any]:
     text = files.text(PYPROJECT) or ""
+    too_deep = UsageError(f"{files.root / PYPROJECT} is nested too deeply to be read")
+    if _DEEP_KEY.search(text):
+        raise too_deep
     try:
         return tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
+    except RecursionError:
+        raise too_deep from None
+    except ValueError as error:
         hint = "correct it; pip cannot read it either."
         if (pasted := text.find("\N{NO-BREAK SPACE}")) >= 0:
             hint = f"{files.place(PYPROJECT, pasted)} has a no-break space, which is no space to TOML."

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from packaging.requirements import InvalidRequirement, Requirement
 
-from rolecast.checkout.files import Files, Found
+from rolecast.checkout.files import MAX_DEPTH, Files, Found
 from rolecast.errors import UsageError
 
 #: Files for the docs, a GPU or one CI job often conflict with these, and are left to the user.
@@ -42,12 +42,14 @@ def is_installable(text: str) -> bool:
     """Returns whether this is a requirement that pip can meet without the checkout."""
     try:
         url = Requirement(text).url
-    except InvalidRequirement:
+    except (InvalidRequirement, RecursionError):
         return re.match(r"(\w+\+)?(https?|ssh|git)://\S+$", text) is not None
     return not url or bool(re.match(r"(?!file:)[\w+]+://", url))
 
 
-def _read(files: Files, name: str, result: RequirementsFile, seen: set[str]) -> RequirementsFile:
+def _read(
+    files: Files, name: str, result: RequirementsFile, seen: set[str], depth: int = 0
+) -> RequirementsFile:
     seen.add(name)
     for found in re.finditer(r"(?m)^(?:[^#\n]*\\\n)*.*", files.text(name) or ""):
         text = re.sub(r"(^|\s)#.*", "", found[0].replace("\\\n", "")).strip()
@@ -60,14 +62,16 @@ def _read(files: Files, name: str, result: RequirementsFile, seen: set[str]) -> 
                 raise UsageError(f"{line.place}: there is no {other}", "create it, or remove the line.")
             if include[1] in ("-c", "--constraint"):
                 result.options.append(line)
+            elif depth >= MAX_DEPTH:
+                raise UsageError(f"{line.place}: the requirements files include one another too deeply")
             elif other not in seen:
-                _read(files, other, result, seen)
+                _read(files, other, result, seen, depth + 1)
         elif _LOCAL.match(text) and not re.match(r"--?(i|index|extra)", text):
             result.local.append(line)
         elif text.startswith("-") and not re.match(r"-e|--editable", text):
             result.options.append(line)
         else:
             result.has_hashes |= "--hash" in text
-            bare = re.sub(r"^(-e|--editable)[\s=]*|\s+--.*", "", text)
+            bare = re.sub(r"^(-e|--editable)[\s=]*|\s--.*", "", text).rstrip()
             result.packages.append(Found(bare, line.place))
     return result

@@ -64,7 +64,7 @@ def _present() -> dict[str, Any]:
         document = dict(json.loads(FILE.read_bytes()))
         if "rolecast" in dict(document["customizations"]):
             return document
-    except (KeyError, TypeError, ValueError):
+    except (KeyError, RecursionError, TypeError, ValueError):
         pass
     raise UsageError(f"{FILE} is not rolecast's, or has comments that would be lost", "--force replaces it.")
 

@@ -94,6 +94,8 @@ def read_image(file: ImageFile, store: Store | None, platform: str) -> ImageInfo
         raise UsageError(
             f"cannot read {file}: {error.strerror}: {error.filename}", f"give {SPELLINGS}."
         ) from None
+    except RecursionError:
+        raise UsageError(f"cannot read {file}: its JSON is nested too deeply") from None
     except (KeyError, ValueError, msgspec.MsgspecError, *STREAM_ERRORS) as error:
         raise UsageError(f"cannot read {file}: {error}", f"give {SPELLINGS}.") from None
     own = f"{found.os}/{found.architecture}"

@@ -105,7 +105,7 @@ def _index(folder: Path) -> dict[str, Any]:
         return index | {"manifests": [dict(entry) for entry in index.get("manifests") or ()]}
     except FileNotFoundError:
         return {"schemaVersion": 2, "manifests": []}
-    except (TypeError, ValueError) as error:
+    except (RecursionError, TypeError, ValueError) as error:
         raise UsageError(
             f"{folder}/index.json is damaged: {error}", "remove the folder, or give another."
         ) from None

@@ -151,7 +151,7 @@ class RegistryClient:
             try:
                 answer = response.json()
                 return "Bearer " + str.strip(answer.get("token") or answer["access_token"])
-            except (AttributeError, KeyError, TypeError, ValueError):
+            except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
                 raise RegistryError("its token server sent no token") from None
 
     def _request(self, method: str, url: str, authorization: str, **more: Any) -> requests.Response:
@@ -220,7 +220,7 @@ def _joined(scopes: Collection[str]) -> frozenset[str]:
 def _reason(response: requests.Response) -> str:
     """Returns the reasons in a refusal: each error's message and detail, or else its plain text."""
     text = next(response.iter_content(1 << 16), b"").decode(errors="replace").strip()
-    with suppress(AttributeError, KeyError, TypeError, ValueError):
+    with suppress(AttributeError, KeyError, RecursionError, TypeError, ValueError):
         parts = [
             part if isinstance(part, str) else json.dumps(part)
             for error in json.loads(text)["errors"]

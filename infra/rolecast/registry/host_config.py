@@ -38,7 +38,7 @@ def read_settings(path: Path, parse: Callable[[str], Any] = json.loads) -> Mappi
 def parse_settings(
     content: bytes, source: str, parse: Callable[[str], Any] = json.loads
 ) -> Mapping[str, Any]:
-    with suppress(ValueError):  # its message may quote a password
+    with suppress(RecursionError, ValueError):  # its message may quote a password
         text = content.decode(json.detect_encoding(content))
         if isinstance(settings := parse(text) if text.strip() else {}, dict):
             return settings

@@ -44,5 +44,8 @@ class Files:
 class LookupModule(LookupBase):  # type: ignore[misc]
     def run(self, terms: list[list[str]], variables: Any = None, **_: object) -> list[dict[str, Any]]:
         files = Files()
-        requirements = [files.add(Path(self._loader.get_basedir(), path)) for path in terms[0] if path]
+        try:
+            requirements = [files.add(Path(self._loader.get_basedir(), path)) for path in terms[0] if path]
+        except RecursionError:
+            raise AnsibleLookupError("the requirements files include one another too deeply") from None
         return [{"requirements": requirements, "texts": files.texts}]

@@ -99,6 +99,7 @@ def test_compressed_archives_and_layers(store):
     [
         ("[]", "Expected `object`"),
         ("{", "truncated"),
+        pytest.param('{"x":' + "[" * 100_000, "nested too deeply", id="deep"),
         ('{"manifests": []}', "holds no image"),
         (json.dumps({"manifests": [{"digest": "sha256:../../secret"}]}), "matching regex"),
         (json.dumps({"manifests": [{"digest": "sha256:" + "0" * 64}]}), "No such file"),
