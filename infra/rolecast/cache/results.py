@@ -132,8 +132,8 @@ class Survey(Struct, frozen=True):
     tools: str
     #: A hash of each variable's values, since one may be a secret.
     variables: Mapping[str, str]
-    #: The status, output and error output of each tool's `--version` command.
-    answers: Mapping[str, tuple[int, str, str]]
+    #: Variables that were searched for in the image's files, and that none names.
+    unread: Sequence[str] = ()
 
 
 class Passes(Result, frozen=True):

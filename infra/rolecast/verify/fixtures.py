@@ -13,7 +13,7 @@ from rolecast.runtime import Sandbox, SandboxHost
 from rolecast.verify.backend import host_for
 from rolecast.verify.emulation import is_emulated
 from rolecast.verify.executor import SCRATCH
-from rolecast.verify.image import Answers, ImageUnderTest
+from rolecast.verify.image import ImageUnderTest
 from rolecast.verify.options import Options
 
 #: A user's test may run a whole build in one command.
@@ -51,10 +51,7 @@ def host(pytestconfig: pytest.Config) -> Host:
 class Fixtures:
     """A pytest plugin for one image. Containers are started when they are first needed."""
 
-    def __init__(
-        self, runtime: SandboxHost, reference: str, options: Options, answers: Answers | None = None
-    ) -> None:
-        self._answers = answers
+    def __init__(self, runtime: SandboxHost, reference: str, options: Options) -> None:
         self.runtime = runtime
         self._info = self.runtime.require(reference)
         self._options = options
@@ -67,9 +64,7 @@ class Fixtures:
     def image(self) -> ImageUnderTest:
         try:
             emulated = is_emulated(self._info.platform, self.runtime.platform)
-            found = ImageUnderTest(
-                self._start(volumes={SCRATCH: ""}), self._info, self._options, emulated, self._answers
-            )
+            found = ImageUnderTest(self._start(volumes={SCRATCH: ""}), self._info, self._options, emulated)
             return self._containers.enter_context(closing(found))
         except SurroundingsError as error:
             if self._info.platform != self.runtime.platform:

@@ -18,8 +18,6 @@ from rolecast.verify.options import Options
 from rolecast.verify.tools import COMMAND_VARIABLES, HELPERS, KNOWN, Tool, program_in
 
 T = TypeVar("T")
-#: The status, output and error output of `--version` commands.
-Answers = Mapping[str, tuple[int, str, str]]
 
 
 @dataclass(frozen=True)
@@ -40,15 +38,7 @@ class ContextView:
 class ImageUnderTest(Executor):
     """A container of the image, and what was found in it. Checks get it as the fixture `image`."""
 
-    def __init__(
-        self,
-        container: Sandbox,
-        info: ImageInfo,
-        options: Options,
-        emulated: bool = False,
-        answers: Answers | None = None,
-    ) -> None:
-        """With `answers` of an earlier image, the tools are not asked for their versions."""
+    def __init__(self, container: Sandbox, info: ImageInfo, options: Options, emulated: bool = False) -> None:
         super().__init__(container, options.timeout)
         self.info = info
         self.options = options
@@ -82,7 +72,7 @@ class ImageUnderTest(Executor):
         self._versioned = [*KNOWN, *numbered, *filter(None, chosen)]
         self._versioned += [name for name, version in options.expect.items() if version]
         self._versioned += [name for name, tool in self.promised.items() if tool.get("version")]
-        self.tools = self.find_tools(answers)
+        self.tools = self._find_tools()
         #: Where root finds those of `HELPERS` that the image has.
         self.helpers = {name: path for name, path in self.view(ROOT).commands.items() if name in HELPERS}
 
@@ -170,16 +160,14 @@ class ImageUnderTest(Executor):
         """Returns the real path of each path, with links resolved."""
         return {path: real for path, real, _ in self.probe("real", *paths).rows}
 
-    def find_tools(self, known: Answers | None = None) -> dict[str, Tool]:
-        """Returns the tools on root's PATH, and asks each for its version unless its answer is known."""
-        answers = {command: Run(command, *answer) for command, answer in (known or {}).items()}
+    def _find_tools(self) -> dict[str, Tool]:
+        """Returns the tools on root's PATH, and asks each for its version."""
         wanted = {*self._versioned, *self.promised, *self.options.expect}
         found = {name: path for name, path in self.view(ROOT).commands.items() if name in wanted}
         questions = {name: f"{shlex.quote(path)} --version" for name, path in found.items()}
         with ThreadPoolExecutor() as pool:
             links = pool.submit(self.probe, "real", *found.values())
-            asked = (questions[name] for name in found if name in self._versioned)
-            answers |= self.run_all(command for command in asked if command not in answers)
+            answers = self.run_all(questions[name] for name in found if name in self._versioned)
         resolved = {path: (real, kind == "link") for path, real, kind in links.result().rows}
         return {
             name: Tool(name, path, *resolved[path], answers.get(questions[name], Run("")))

@@ -1,11 +1,12 @@
 """Finds the files in which two images differ, from the layers that they do not share."""
 
+import ast
 import functools
 import posixpath
 import tarfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -33,6 +34,8 @@ class FileChanges:
     removed: Collection[str] = ()
     #: Every path of the earlier image. It may be empty if nothing was added.
     earlier: Collection[str] = ()
+    #: The target of each symbolic link of the later image. It may be empty if nothing was added.
+    links: Mapping[str, str] = field(default_factory=dict)
 
 
 def shared_layers(a: Sequence[str], b: Sequence[str]) -> int:
@@ -62,7 +65,14 @@ class LayerDiff:
             before, after = self._stack(earlier), self._stack(self._image.layers)
         altered = [path for path in before.keys() & after.keys() if self._differ(before[path], after[path])]
         added, removed = after.keys() - before.keys(), before.keys() - after.keys()
-        return FileChanges(*map(_without_whiteouts, (added, altered, removed, before)))
+        links = {path: target for path, (_, member) in after.items() if (target := _link_target(member))}
+        return FileChanges(
+            _without_whiteouts(added),
+            _without_whiteouts(altered),
+            _without_whiteouts(removed),
+            _without_whiteouts(before),
+            links,
+        )
 
     def _list_stored(self, layer: str) -> bool:
         """Lists a layer unless that is done. Returns False if the store lacks it, or it is damaged."""
@@ -128,6 +138,10 @@ def _members(tar: tarfile.TarFile) -> dict[str, Member]:
         linked = members.get(_absolute(info.linkname)) if info.islnk() else None
         members[_absolute(info.name)] = linked or Member(ascii(header), info.offset_data, info.size)
     return members
+
+
+def _link_target(member: Member) -> str:
+    return ast.literal_eval(member.header)[5] if member.header.startswith(f"({tarfile.SYMTYPE!r}") else ""
 
 
 def _absolute(name: str) -> str:

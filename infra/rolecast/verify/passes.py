@@ -21,6 +21,9 @@ if TYPE_CHECKING:
 
 #: No check's command is affected by these. The variables of Env are compared one by one, in the survey.
 _IGNORED_SETTINGS = ("Env", "Labels", "Cmd", "Entrypoint", "ExposedPorts", "StopSignal", "Healthcheck")
+#: The options that cannot turn a reusable pass into a failure. Every other option is in the key.
+#: They choose checks, weigh findings, or feed checks that always run.
+_IGNORED_OPTIONS = ("only", "waive", "strict", "tests", "project", "project_digest", "configs")
 #: How many images' passes are kept for one base, and with how many of the nearest an image is compared.
 _KEPT, _COMPARED = 32, 6
 
@@ -30,7 +33,8 @@ class PassStore:
 
     def __init__(self, runtime: "Runtime", image: ImageInfo, options: Options) -> None:
         self._image = image
-        self._key = keys.passes(verifier(runtime, options), image)
+        terms = sorted(item for item in options.to_json().items() if item[0] not in _IGNORED_OPTIONS)
+        self._key = keys.passes([verifier(runtime, options), terms], image)
         self._records = Records(settings.cache_dir())
         self._diff = LayerDiff(runtime, settings.cache_dir(), image)
         config: dict[str, Any] = {k: v for k, v in image.config.items() if v and k not in _IGNORED_SETTINGS}
@@ -52,8 +56,7 @@ class PassStore:
         for passes in nearest[:_COMPARED]:
             changes = self._diff.since(passes.layers)
             if changes and (edit := classify(changes)) and (checks := edit.untouched(passes.checks)):
-                python, only_variables = "python packages" in edit.kinds, edit.kinds == {"variables"}
-                found.append(Candidate(checks, passes.survey, sorted(edit.places), python, only_variables))
-                if only_variables:
+                found.append(Candidate(checks, passes.survey, edit))
+                if edit.only_variables:
                     break
         return sorted(found, key=lambda candidate: -len(candidate.checks))

@@ -21,7 +21,7 @@ from rolecast.verify.options import Options
 from rolecast.verify.project import project_in
 from rolecast.verify.reads import ReadLog
 from rolecast.verify.scheduler import Scheduler
-from rolecast.verify.survey import Candidate, known_answers, reusable_checks, survey_of
+from rolecast.verify.survey import Candidate, reusable_checks
 from rolecast.verify.user_tests import run_user_tests
 from rolecast.verify.verdict import conclude
 
@@ -48,9 +48,7 @@ def main() -> None:
     try:
         options = Options.from_json(request["options"])
         candidates = msgspec.convert(request["candidates"], list[Candidate])
-        fixtures = Fixtures(
-            open_runtime(request["runtime"]), request["image"], options, known_answers(candidates)
-        )
+        fixtures = Fixtures(open_runtime(request["runtime"]), request["image"], options)
         last = {"result": _verify(fixtures, options, candidates, lambda text: send({"progress": text}))}
     except RolecastError as error:
         # The parent raises the error again, and knows only the classes of rolecast.errors.
@@ -71,7 +69,8 @@ def _verify(
         image = fixtures.image
         if options.project:
             project_in(image)  # an unknown config is the user's mistake, and not a failed check
-        scheduler = Scheduler(fixtures, progress, reusable_checks(image, candidates))
+        reused, survey = reusable_checks(image, candidates)
+        scheduler = Scheduler(fixtures, progress, reused)
         scheduler.start()
         with log.user_tests():
             user_outcomes = run_user_tests(options, fixtures, progress)
@@ -82,10 +81,7 @@ def _verify(
             "checks": [asdict(check) for check in checks],
             "facts": facts_of(image, fixtures.runtime.info),
         }
-        survey = survey_of(image)
         variables = [item for context in image.contexts for item in image.view(context).env.items()]
-    answers = {command: list(answer) for command, answer in survey.answers.items()}
-    survey = msgspec.structs.replace(survey, answers=hide_secrets(answers, variables))
     return {**hide_secrets(result, variables), **msgspec.to_builtins({"reads": log.reads, "survey": survey})}
 
 

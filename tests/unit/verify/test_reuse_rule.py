@@ -9,7 +9,7 @@ from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
 from rolecast.verify import Check, Report
 from rolecast.verify.layer_diff import LayerDiff
-from rolecast.verify.reuse_rule import classify, is_tool_variable
+from rolecast.verify.reuse_rule import Edit, classify, is_tool_variable, paths_in
 
 SITE = "opt/venv/lib/python3.13/site-packages"
 LIB = "usr/lib/x86_64-linux-gnu"
@@ -24,6 +24,9 @@ BASE = {
     "usr/share/doc/": 0o755,
     "opt/venv/bin/": 0o755,
     f"{SITE}/old.py": "",
+    "lib": "-> usr/lib",
+    "opt/plugins": "-> ../lib/plugins/current",
+    "opt/loop": "-> loop",
     "etc/ld.so.cache": "cache",
     "etc/profile.d/": 0o755,
     "var/lib/dpkg/status": "",
@@ -36,7 +39,7 @@ SYSTEM_PACKAGE, PYTHON_PACKAGE = VARIABLE[:2], VARIABLE[:1]
 
 @pytest.fixture
 def layer(tmp_path):
-    """Stores a layer, and returns its digest. A name that ends in a slash is a folder, with its mode."""
+    """Stores a layer, and returns its digest. "NAME/" is a folder with its mode, and "-> X" a link."""
 
     def add(files, time=0):
         archive = io.BytesIO()
@@ -47,6 +50,8 @@ def layer(tmp_path):
                 info.mtime = time
                 if name.endswith("/"):
                     info.type, info.mode, content = tarfile.DIRTYPE, content, ""
+                elif content.startswith("-> "):
+                    info.type, info.linkname, content = tarfile.SYMTYPE, content[3:], ""
                 info.size = len(content)
                 tar.addfile(info, io.BytesIO(content.encode()))
         return Store(tmp_path).add([archive.getvalue()]).digest
@@ -86,6 +91,8 @@ def untouched(tmp_path):
         ({"usr/lib/gcc/x86_64-linux-gnu/15/a.o": ""}, []),
         ({"etc/profile.d/more.sh": ""}, []),
         ({"etc/ccache.conf": ""}, []),
+        ({"usr/lib/other/a": ""}, SYSTEM_PACKAGE),
+        ({"usr/lib/plugins/a": ""}, []),
         ({"opt/rh/gcc-toolset-13/enable": ""}, []),
     ],
 )
@@ -122,6 +129,34 @@ def test_variables():
     read = "CC CFLAGS LD_PRELOAD CCC_OVERRIDE_OPTIONS _JAVA_OPTIONS LSAN_OPTIONS CPATH PIP_USER AR LC_ALL"
     assert all(map(is_tool_variable, read.split()))
     assert not any(map(is_tool_variable, ["XLA_FLAGS", "JAX_PLATFORMS", "ACCELERATOR", "EDITOR", "ARENA"]))
+
+
+def test_what_is_expected_or_promised_always_runs():
+    edit = Edit(frozenset({"variables"}), frozenset(), frozenset())
+    assert edit.untouched(["tools.expected[a]", "tools.promised[a]", "tools.files"]) == ["tools.files"]
+
+
+@pytest.mark.parametrize(
+    ("variable", "value", "affected"),
+    [
+        ("PYTHONPATH", "/a:/usr/lib/new", True),
+        ("ANY", "/usr/lib", True),
+        ("ANY", "/usr/lib/new/inner", True),
+        ("ANY", "/usr/lib/n*", True),
+        ("ANY", "/usr/share/doc/x y", True),
+        ("CFLAGS", "-O2 -I/usr/lib/new -g", True),
+        ("LDFLAGS", "-Wl,-rpath,/usr/lib,-z,now", True),
+        ("ANY", "file:///usr/bin", True),
+        ("PATH", "/usr/lib/new/bin", True),
+        ("PATH", "/usr/bin", False),
+        ("ANY", "/usr/lib/newer", False),
+        ("HOME", "/", False),
+    ],
+)
+def test_a_change_on_inside_or_above_a_path_in_a_variable(variable, value, affected):
+    places, others = frozenset({"/usr/lib/new", "/usr/bin/jq"}), frozenset({"/usr/share/doc/x y/a"})
+    edit = Edit(frozenset({"system packages"}), places, others)
+    assert any(edit.affects(variable, path) for path in paths_in(value)) == affected
 
 
 def test_the_report_counts_reused_checks():
