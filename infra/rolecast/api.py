@@ -76,9 +76,12 @@ def lock(
 ) -> "LockResult":
     """Pins what a target takes from the network. With `check` it only finds the updates."""
     from rolecast.build.locking import lock_target
+    from rolecast.runtime import open_runtime
 
     options, reporter = options or BuildOptions(), reporter or Reporter()
-    return lock_target(find_target(target), options, reporter, check=check, vendor=vendor)
+    found = find_target(target)
+    options = replace(options, runtime=open_runtime(options.runtime, needs_engine=False).name)
+    return lock_target(found, options, reporter, check=check, vendor=vendor)
 
 
 def verify(
@@ -89,11 +92,10 @@ def verify(
     progress: Callable[[str], None] = lambda _: None,
 ) -> Report:
     """Runs the checks on any image, and returns their report. A failed check is no exception."""
-    from rolecast.runtime import open_runtime
-    from rolecast.runtime.given_image import runnable
+    from rolecast.runtime.given_image import runnable, runtime_for
     from rolecast.verify import verify as run_checks
 
-    with runnable(host := open_runtime(runtime), image) as ref:
+    with runnable(host := runtime_for(runtime, image), image) as ref:
         return replace(run_checks(host, ref, options or VerifyOptions(), progress=progress), image=image)
 
 

@@ -64,7 +64,8 @@ def main(home, ids, *words):
     os.setgid(UID)
     os.setuid(UID)
     own = {"HOME": home, "USER": NAME, "LOGNAME": NAME, "ROLECAST_CACHE_DIR": f"{home}/cache"}
-    os.execvpe(words[0], words, os.environ | own | {"DOCKER_HOST": f"unix://{home}/no-engine.sock"})
+    no_engine = {"DOCKER_HOST": f"unix://{home}/no-engine.sock", "ROLECAST_RUNTIME": "native"}
+    os.execvpe(words[0], words, os.environ | own | no_engine)
 
 
 if __name__ == "__main__":

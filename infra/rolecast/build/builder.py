@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from rolecast import settings
 from rolecast.build.options import BuildOptions
-from rolecast.cache.build_cache import BuildCache
+from rolecast.cache.build_cache import BuildCache, ReadOnlyCache
 from rolecast.runtime import Runtime, open_runtime
 from rolecast.spec import Target
 
@@ -38,7 +38,9 @@ def open_builder(
     cache_type: type[BuildCache] = BuildCache,
 ) -> Builder:
     """Returns the builder for these options and the environment's settings."""
-    epoch, runtime, folder = settings.epoch(), open_runtime(options.runtime, say), settings.cache_dir()
+    epoch, folder = settings.epoch(), settings.cache_dir()
+    only_tags = not (options.push or options.output or issubclass(cache_type, ReadOnlyCache))
+    runtime = open_runtime(options.runtime, needs_engine=only_tags)
     cache_from, cancelled, registries = (
         [*options.cache_from, *target.spec.cache_from],
         threading.Event(),

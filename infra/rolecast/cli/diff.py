@@ -3,27 +3,27 @@
 import argparse
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 
 from rolecast import settings
 from rolecast.cli.outcome import Outcome
 from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import RolecastError
 from rolecast.inventory import compare
-from rolecast.inventory.compare import Difference, FileDifference
-from rolecast.inventory.filesystem import Entry, read_filesystem
+from rolecast.inventory.compare import Difference, FileDifference, LayerDifference
+from rolecast.inventory.filesystem import Entry, Layer, read_layers, stack
 from rolecast.inventory.installed import take_inventory
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
-from rolecast.runtime import Runtime, open_runtime
-from rolecast.runtime.given_image import describe_image, runnable
+from rolecast.runtime import Runtime
+from rolecast.runtime.given_image import describe_image, history_of, runnable, runtime_for
 from rolecast.verify import Options
 from rolecast.verify.executor import SCRATCH
 from rolecast.verify.image import ImageUnderTest
 
 EXAMPLE = "rolecast diff dev:old dev:latest --files"
 
-_SIGNS = {"added": "+", "removed": "-", "changed": "~"}
+_SIGNS = {"added": "+", "removed": "-", "changed": "~", "moved": "~"}
 #: A longer name or value, such as PATH's, does not widen its column.
 _WIDEST = 44
 
@@ -32,6 +32,8 @@ _WIDEST = 44
 class _Side:
     ref: str
     image: ImageInfo
+    #: Each with its digest.
+    layers: Sequence[tuple[str, Layer]] = ()
     files: Mapping[str, Entry] = field(default_factory=dict)
     packages: Mapping[str, str] = field(default_factory=dict)
     #: None if the image cannot be run.
@@ -47,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    runtime = open_runtime(args.runtime)
+    runtime = runtime_for(args.runtime, args.a, args.b)
     a, b = (_Side(ref, describe_image(runtime, ref)) for ref in (args.a, args.b))
     environment = compare.differences(compare.environment(a.image), compare.environment(b.image))
     config = compare.differences(compare.configuration(a.image), compare.configuration(b.image))
@@ -66,23 +68,38 @@ def run(args: argparse.Namespace) -> Outcome:
         "tools": [] if a.tools is None or b.tools is None else compare.differences(a.tools, b.tools),
         "environment": environment,
         "config": config,
+        "metadata": _metadata(runtime, a.image, b.image, same) if same or args.files else [],
     }
     files = compare.file_differences(a.files, b.files) if args.files else None
+    known = {file.path for file in files or ()}
+    layers = [*compare.layer_differences(a.layers, b.layers, known)] if args.files else None
     document = {
         "a": {"image": a.ref, "size": a.image.size, "layers": a.image.layers},
         "b": {"image": b.ref, "size": b.image.size, "layers": b.image.layers},
         **{title: [*map(asdict, rows)] for title, rows in sections.items()},
         "files": None if files is None else [*map(asdict, files)],
+        "layers": None if layers is None else [*map(asdict, layers)],
         "warnings": warnings,
     }
-    if same:
+    if same and not sections["metadata"]:
         return Outcome(0, document, f"{a.ref} and {b.ref} are the same.")
-    lines = [*_table(a, b, sections), *([] if same_layers else _file_lines(files))]
-    return Outcome(1, document, "\n".join(lines))
+    lines = [*_table(a, b, sections), *_layer_lines(layers or ())]
+    if same:
+        return Outcome(0, document, "\n".join([*lines, "\nThe layers and the settings are the same."]))
+    return Outcome(1, document, "\n".join([*lines, *([] if same_layers else _file_lines(files))]))
+
+
+def _metadata(runtime: Runtime, a: ImageInfo, b: ImageInfo, same: bool) -> list[Difference]:
+    """Returns the differences in metadata. If nothing at all explains two ids, they are the difference."""
+    if a.id == b.id:
+        return []
+    found = compare.metadata_differences(*(replace(i, history=history_of(runtime, i)) for i in (a, b)))
+    return found or ([Difference("Id", "changed", a.id, b.id)] if same else [])
 
 
 def _read_files(runtime: Runtime, side: _Side, hashes: bool) -> None:
-    side.files = read_filesystem(runtime, Store(settings.cache_dir()), side.image, hashes=hashes)
+    layers = read_layers(runtime, Store(settings.cache_dir()), side.image, hashes=hashes)
+    side.layers, side.files = [*zip(side.image.layers, layers, strict=True)], stack(layers)
     inventory = take_inventory(side.files)
     side.packages = compare.package_versions(inventory.packages)
     side.warnings += inventory.warnings
@@ -117,6 +134,16 @@ def _table(a: _Side, b: _Side, sections: Mapping[str, Sequence[Difference]]) -> 
         yield f"{name:{widths[0]}}  {before:{widths[1]}}  {after}".rstrip()
 
 
+def _layer_lines(layers: Sequence[LayerDifference]) -> Iterator[str]:
+    if layers:
+        yield "\nlayers"
+    for layer in layers:
+        places = ", ".join(f"{n} of {side}" for side, n in (("A", layer.a), ("B", layer.b)) if n)
+        how = "moved, which changes the order" if layer.change == "moved" else layer.differs
+        yield f"{_SIGNS[layer.change]} layer {places}{f'  ({how})' if how else ''}"
+        yield from (f"    {line}" for line in _paths(layer.files))
+
+
 def _file_lines(files: Sequence[FileDifference] | None) -> Iterator[str]:
     if files is None:
         yield "\nThe layers differ; --files names the files."
@@ -124,9 +151,13 @@ def _file_lines(files: Sequence[FileDifference] | None) -> Iterator[str]:
         yield "\nThe files are the same, though the layers that hold them differ."
     else:
         yield "\nfiles"
-        for file in sorted(files, key=lambda file: file.differs == ("time",)):
-            aspects = f"  ({', '.join(file.differs)})" if file.differs else ""
-            yield f"{_SIGNS[file.change]} {_printable(file.path)}{aspects}"
+        yield from _paths(files)
+
+
+def _paths(files: Sequence[FileDifference]) -> Iterator[str]:
+    for file in sorted(files, key=lambda file: file.differs == ("time",)):
+        aspects = f"  ({', '.join(file.differs)})" if file.differs else ""
+        yield f"{_SIGNS[file.change]} {_printable(file.path)}{aspects}"
 
 
 def _printable(text: str) -> str:

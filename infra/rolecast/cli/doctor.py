@@ -11,6 +11,7 @@ from rolecast.doctor.finding import Finding
 from rolecast.doctor.machine import examine_certificates, examine_disks, examine_settings
 from rolecast.doctor.mirrors import examine_mirrors
 from rolecast.doctor.native import examine_native
+from rolecast.engine.link import is_configured
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.runtime.selection import chosen_runtime
 
@@ -30,7 +31,7 @@ def run(args: argparse.Namespace) -> Outcome:
         raise UsageError("--timeout takes a number of seconds above 0, up to 3600")
     chosen = chosen_runtime(args.runtime)
     engine, of_engine = examine_engine(args.timeout)
-    runtime = chosen if chosen != "auto" else "docker" if engine else "native"
+    runtime = chosen if chosen != "auto" else "docker" if engine or is_configured() else "native"
     of_native = [] if chosen == "docker" else examine_native()
     if runtime == "docker":
         of_native = _unused(of_native)

@@ -11,8 +11,7 @@ from rolecast.inventory.cyclonedx import bill_of_materials
 from rolecast.inventory.filesystem import read_filesystem
 from rolecast.inventory.installed import take_inventory
 from rolecast.oci.store import Store
-from rolecast.runtime import open_runtime
-from rolecast.runtime.given_image import describe_image
+from rolecast.runtime.given_image import describe_image, runtime_for
 
 EXAMPLE = "rolecast sbom dev:latest > dev.cdx.json"
 
@@ -23,7 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> Outcome:
-    runtime = open_runtime(args.runtime)
+    runtime = runtime_for(args.runtime, args.image)
     image = describe_image(runtime, args.image)
     inventory = take_inventory(read_filesystem(runtime, Store(settings.cache_dir()), image, hashes=False))
     for warning in inventory.warnings:

@@ -1,7 +1,8 @@
 """The connection to the engine, and its images."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
@@ -54,6 +55,19 @@ class Engine:
         if not (info := self.inspect(ref) if ref else None):
             raise UsageError(f'the engine has no image "{ref}"', "build or pull it first.")
         return info
+
+    def history(self, ref: str) -> tuple[str, ...]:
+        """Returns the lines of an image's history, oldest first."""
+        rows = self.link.ask(f"show the history of {ref}", "GET", f"/images/{ref}/history")
+        return tuple(row.get("CreatedBy") or "" for row in reversed(rows or ()))
+
+    def last_tagged(self, ref: str) -> float:
+        """Returns when an image last got a tag, or else when it was made. 0 if the engine tells neither."""
+        found, times = self.link.ask(f"inspect {ref}", "GET", f"/images/{ref}/json"), [0.0]
+        for text in ((found.get("Metadata") or {}).get("LastTagTime"), found.get("Created")):
+            with suppress(TypeError, ValueError):
+                times.append(datetime.fromisoformat(text).timestamp())
+        return max(times)
 
     def images(self, label: str) -> list[ImageInfo]:
         """Returns every image that has a label of this name."""

@@ -20,8 +20,11 @@ from rolecast.engine.failures import RefusedError, engine_call, no_answer
 if TYPE_CHECKING:
     import docker
 
+_DEFAULT_SOCKET = "/var/run/docker.sock"
 #: Loading or removing a large layer is silent for minutes.
 _TIMEOUT = 1800
+#: For the first request, which a working engine answers at once.
+_CONNECT_TIMEOUT = 20
 #: Later versions drop fields that are read here, such as the volumes in /system/df.
 _NEWEST_API = "1.47"
 
@@ -36,7 +39,7 @@ class Link:
         self._lock = threading.Lock()
         self._api = _NEWEST_API  # /version takes none
         #: What `docker version` shows of the server.
-        self.version: dict[str, Any] = self._request("connect", "GET", "/version")
+        self.version: dict[str, Any] = self._request("connect", "GET", "/version", _CONNECT_TIMEOUT)
         self._api = api_version(self.version)
         if self._sdk:  # it was made before the version was known
             self._sdk.close()
@@ -57,11 +60,11 @@ class Link:
             name: value if isinstance(value, str) else json.dumps(value) for name, value in query.items()
         }
         address = f"/v{self._api}{quote(path, safe='/:@')}?{urlencode(words)}"
-        return self._request(action, method, address)
+        return self._request(action, method, address, _TIMEOUT)
 
-    def _request(self, action: str, method: str, address: str) -> Any:
+    def _request(self, action: str, method: str, address: str, timeout: float) -> Any:
         send = self._directly if self._socket_path else self._through_sdk
-        status, body = send(action, method, address)
+        status, body = send(action, method, address, timeout)
         if status >= 300:
             reason = body.decode(errors="replace").strip()
             with suppress(KeyError, TypeError, ValueError):
@@ -72,11 +75,11 @@ class Link:
         except ValueError as error:
             raise no_answer(action, error) from error
 
-    def _directly(self, action: str, method: str, address: str) -> tuple[int, bytes]:
+    def _directly(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
         try:
             with closing(http.client.HTTPConnection("localhost")) as connection:
                 connection.sock = socket.socket(socket.AF_UNIX)
-                connection.sock.settimeout(_TIMEOUT)
+                connection.sock.settimeout(timeout)
                 connection.sock.connect(str(self._socket_path))
                 connection.request(method, address)
                 response = connection.getresponse()
@@ -84,9 +87,9 @@ class Link:
         except (OSError, http.client.HTTPException) as error:
             raise no_answer(action, error) from error
 
-    def _through_sdk(self, action: str, method: str, address: str) -> tuple[int, bytes]:
+    def _through_sdk(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
         with engine_call(action):
-            response = self.sdk.request(method, self.sdk.base_url + address, timeout=_TIMEOUT)
+            response = self.sdk.request(method, self.sdk.base_url + address, timeout=timeout)
         return response.status_code, response.content
 
 
@@ -100,11 +103,16 @@ def api_version(server: Mapping[str, Any]) -> str:
     return max(oldest, min(_NEWEST_API, server["ApiVersion"], key=number), key=number)
 
 
+def is_configured() -> bool:
+    """Returns whether a variable or a context names an engine, or the default socket exists."""
+    return bool(os.environ.get("DOCKER_HOST")) or not (path := _local_socket()) or os.path.exists(path)
+
+
 def _local_socket() -> str | None:
     """Returns the path of the engine's socket, or None if it is remote or a context names it."""
     host = os.environ.get("DOCKER_HOST")
     if not host and (os.environ.get("DOCKER_CONTEXT") or _current_context()) in ("", "default"):
-        return "/var/run/docker.sock"
+        return _DEFAULT_SOCKET
     return host.removeprefix("unix://") if host and host.startswith("unix:///") else None
 
 

@@ -1,10 +1,13 @@
 """What differs between two images."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
+from itertools import zip_longest
 
-from rolecast.inventory.filesystem import Entry
+from rolecast.inventory.filesystem import Entry, Layer
 from rolecast.inventory.package import Package
 from rolecast.oci.image import Image, ImageInfo
 
@@ -25,8 +28,21 @@ class Difference:
 class FileDifference:
     path: str
     change: str
-    #: For a changed file, which of _ASPECTS differ.
+    #: For a changed file, which of _ASPECTS differ, and "hard links" if its other names do.
     differs: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class LayerDifference:
+    #: "added", "removed", "changed" or "moved".
+    change: str
+    #: Its place in each image that has it, counted from 1 at the bottom.
+    a: int | None
+    b: int | None
+    #: The members that differ, apart from the files that also differ in the images as a whole.
+    files: Sequence[FileDifference] = ()
+    #: If no member differs: "order of members", or "encoding" for the archive's headers and padding.
+    differs: str = ""
 
 
 def differences(a: Mapping[str, str], b: Mapping[str, str]) -> list[Difference]:
@@ -38,13 +54,56 @@ def differences(a: Mapping[str, str], b: Mapping[str, str]) -> list[Difference]:
 
 
 def file_differences(a: Mapping[str, Entry], b: Mapping[str, Entry]) -> list[FileDifference]:
-    found = []
+    found, links_a, links_b = [], _hard_links(a), _hard_links(b)
     for path in sorted({*a, *b}):
         if path not in a or path not in b:
             found.append(FileDifference(path, _change(path in a, path in b), ()))
-        elif differs := tuple(name for name in _ASPECTS if getattr(a[path], name) != getattr(b[path], name)):
-            found.append(FileDifference(path, "changed", differs))
+            continue
+        differs = [name for name in _ASPECTS if getattr(a[path], name) != getattr(b[path], name)]
+        if links_a.get(path) != links_b.get(path):
+            differs.append("hard links")
+        if differs:
+            found.append(FileDifference(path, "changed", tuple(differs)))
     return found
+
+
+def layer_differences(
+    a: Sequence[tuple[str, Layer]], b: Sequence[tuple[str, Layer]], known: Collection[str]
+) -> Iterator[LayerDifference]:
+    """Yields how two images' layers differ, each given with its digest. `known` paths are left out."""
+    matcher = SequenceMatcher(None, [digest for digest, _ in a], [digest for digest, _ in b], autojunk=False)
+    gaps = [([*range(*op[1:3])], [*range(*op[3:])]) for op in matcher.get_opcodes() if op[0] != "equal"]
+    for old, _ in gaps:
+        for n in [*old]:
+            if twin := next(((new, m) for _, new in gaps for m in new if b[m][0] == a[n][0]), None):
+                old.remove(n)
+                twin[0].remove(twin[1])
+                yield LayerDifference("moved", n + 1, twin[1] + 1)
+    for i, j in (pair for old, new in gaps for pair in zip_longest(old, new)):
+        before, after = {} if i is None else a[i][1].members, {} if j is None else b[j][1].members
+        change, files = _change(i is not None, j is not None), file_differences(before, after)
+        differs = "encoding" if [*before] == [*after] else "order of members"
+        yield LayerDifference(
+            change,
+            None if i is None else i + 1,
+            None if j is None else j + 1,
+            [file for file in files if file.path not in known],
+            differs if change == "changed" and not files else "",
+        )
+
+
+def metadata_differences(a: ImageInfo, b: ImageInfo) -> list[Difference]:
+    """Returns what changes the digest and not the container: times, history and the order of variables."""
+
+    def metadata(image: ImageInfo) -> dict[str, str]:
+        found = {"Created": image.created}
+        if environment(a) == environment(b):
+            found["Env order"] = " ".join(entry.partition("=")[0] for entry in image.config.get("Env") or ())
+        if a.history is not None and b.history is not None:
+            found |= {f"History.{n}": line for n, line in enumerate(image.history or (), 1)}
+        return found
+
+    return differences(metadata(a), metadata(b))
 
 
 def package_versions(packages: Iterable[Package]) -> dict[str, str]:
@@ -67,6 +126,14 @@ def configuration(image: ImageInfo) -> dict[str, str]:
     settings.pop("Env", None)
     settings |= {f"Labels.{name}": value for name, value in settings.pop("Labels", {}).items()}
     return {k: v if isinstance(v, str) else json.dumps(v, sort_keys=True) for k, v in settings.items()}
+
+
+def _hard_links(files: Mapping[str, Entry]) -> dict[str, set[str]]:
+    """Returns all the names of each file that has several."""
+    names = defaultdict(set)
+    for path, entry in files.items():
+        names[id(entry)].add(path)
+    return {path: group for group in names.values() if len(group) > 1 for path in group}
 
 
 def _change(in_a: bool, in_b: bool) -> str:

@@ -31,22 +31,30 @@ class Entry(NamedTuple):
 
 
 @dataclass
-class _Layer:
+class Layer:
+    """What one layer holds. The names of one hard-linked file share one `Entry` object."""
+
     entries: dict[str, Entry] = field(default_factory=dict)
     #: Hard links to files of lower layers.
     links: dict[str, str] = field(default_factory=dict)
     #: The paths that it deletes from the layers below, and the folders that it empties.
     deleted: set[str] = field(default_factory=set)
     emptied: set[str] = field(default_factory=set)
+    #: Every member in the archive's order, whiteouts included.
+    members: dict[str, Entry] = field(default_factory=dict)
 
 
 def read_filesystem(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> dict[str, Entry]:
     """Returns the image's files by their absolute paths."""
-    return _stack(runtime.read_layers(store, image, lambda tar: _read_layer(tar, hashes)))
+    return stack(read_layers(runtime, store, image, hashes=hashes))
 
 
-def _read_layer(tar: tarfile.TarFile, hashes: bool) -> _Layer:
-    layer = _Layer()
+def read_layers(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> list[Layer]:
+    return runtime.read_layers(store, image, lambda tar: _read_layer(tar, hashes))
+
+
+def _read_layer(tar: tarfile.TarFile, hashes: bool) -> Layer:
+    layer = Layer()
     while member := tar.next():
         tar.members.clear()  # type: ignore[attr-defined]  # it would keep every header
         path = _absolute(member.name)
@@ -63,6 +71,7 @@ def _read_layer(tar: tarfile.TarFile, hashes: bool) -> _Layer:
                 layer.links[path] = target
         elif name:
             layer.entries[path] = _entry(tar, member, path, hashes)
+        layer.members[path] = layer.entries.get(path) or _entry(tar, member, path, False)
     return layer
 
 
@@ -89,7 +98,8 @@ def _entry(tar: tarfile.TarFile, member: tarfile.TarInfo, path: str, hashes: boo
     )
 
 
-def _stack(layers: Iterable[_Layer]) -> dict[str, Entry]:
+def stack(layers: Iterable[Layer]) -> dict[str, Entry]:
+    """Returns the files that these layers leave, by their absolute paths."""
     files: dict[str, Entry] = {}
     for layer in layers:
         linked = {path: files[target] for path, target in layer.links.items() if target in files}

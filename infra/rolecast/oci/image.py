@@ -33,6 +33,8 @@ class ImageInfo:
     created: str = ""
     #: REPOSITORY@DIGEST for each registry that it was pulled from or pushed to.
     repo_digests: tuple[str, ...] = ()
+    #: The lines that `docker history` shows, oldest first. None if they were not read.
+    history: tuple[str, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -76,7 +78,8 @@ class Image:
     def describe(self) -> ImageInfo:
         """Returns what an engine would say about this image."""
         config, size = json.loads(self.document())["config"], sum(layer.blob.size for layer in self.layers)
-        return ImageInfo(self.digest, self.diff_ids, config, self.platform, size, self._created)
+        history = tuple(layer.made_by for layer in self.layers)
+        return ImageInfo(self.digest, self.diff_ids, config, self.platform, size, self._created, (), history)
 
     @property
     def diff_ids(self) -> tuple[str, ...]:

@@ -4,10 +4,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rolecast import settings
+from rolecast.engine import Engine
+from rolecast.engine.failures import RefusedError
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import Blob, DamagedBlobError, Store
 from rolecast.runtime.interface import Runtime
+from rolecast.runtime.selection import open_runtime
+
+
+def runtime_for(name: str | None, *refs: str) -> Runtime:
+    """Returns the runtime for these images. Those in files need no engine."""
+    return open_runtime(name, needs_engine=not all(map(ImageFile.parse, refs)))
 
 
 def describe_image(runtime: Runtime, ref: str) -> ImageInfo:
@@ -22,6 +30,14 @@ def describe_image(runtime: Runtime, ref: str) -> ImageInfo:
         store.check(*(Blob(digest, 0) for digest in info.layers))
         return info
     return read_image(file, store, runtime.platform)
+
+
+def history_of(runtime: Runtime, info: ImageInfo) -> tuple[str, ...] | None:
+    """Returns the lines of an image's history, oldest first, or None if they cannot be had."""
+    if info.history is None and runtime.has_engine:
+        with suppress(RefusedError):
+            return Engine().history(info.id)
+    return info.history
 
 
 @contextmanager

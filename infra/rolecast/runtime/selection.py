@@ -2,8 +2,8 @@
 
 import os
 import sys
-from collections.abc import Callable
 
+from rolecast.engine.link import is_configured
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.runtime.docker import DockerRuntime
 from rolecast.runtime.interface import Runtime
@@ -20,8 +20,12 @@ def chosen_runtime(name: str | None = None) -> str:
     return chosen
 
 
-def open_runtime(name: str | None = None, say: Callable[[str], None] = lambda _: None) -> Runtime:
-    """Returns the runtime of this name. "auto" is the engine if one answers, and else the native runtime."""
+def open_runtime(name: str | None = None, *, needs_engine: bool = True) -> Runtime:
+    """Returns the runtime of this name. "auto" is the engine, or the native runtime if there is none.
+
+    An engine that is configured and does not answer is an error, since its tags would go stale or unseen.
+    Without `needs_engine`, for work that neither sets nor reads them, the native runtime stands in.
+    """
     chosen, no_engine = chosen_runtime(name), None
     if chosen != "native":
         try:
@@ -29,11 +33,10 @@ def open_runtime(name: str | None = None, say: Callable[[str], None] = lambda _:
         except SurroundingsError as error:
             if chosen == "docker" or sys.platform != "linux":
                 raise
+            if needs_engine and is_configured():
+                hint = f"{error.hint} To go on without it, give --runtime native."
+                raise SurroundingsError(error.message, hint.strip()) from error
             no_engine = error
-        if any(map(os.environ.get, ("DOCKER_HOST", "DOCKER_CONTEXT"))) or os.path.exists(
-            "/var/run/docker.sock"
-        ):
-            say(f"warning: {no_engine.message}; going on with the native runtime")
     if sys.platform != "linux":
         raise UsageError("the native runtime needs Linux", "use an engine, with --runtime docker.")
     from rolecast.runtime.native.runtime import NativeRuntime

@@ -1,6 +1,11 @@
 import json
 import tarfile
+from dataclasses import replace
 
+import pytest
+
+from rolecast.oci.image import Image
+from rolecast.oci.store import Store
 from support import rolecast
 
 
@@ -75,6 +80,42 @@ def test_names_the_files_and_what_differs_in_each(image):
     ]
     lines = rolecast("diff", a, b, "--files").stdout.splitlines()
     assert lines[-3:] == [r"+ '/new\n\x1b\udcff'", "~ /owner  (owner)", "~ /age  (time)"]
+
+
+def test_a_hard_link_differs_from_a_copy(image):
+    linked = image({"a": "x", "b": {"type": tarfile.LNKTYPE, "linkname": "a"}, "c": "x"})
+    files = diff(linked, image({"a": "x", "b": "x", "c": "x"}), "--files")["files"]
+    assert rows(files) == [("/a", "changed", ["hard links"]), ("/b", "changed", ["hard links"])]
+
+
+@pytest.mark.parametrize(
+    ("layers", "lines"),
+    [
+        ([{"a": "", "b": ""}, {"c": "", "a": ""}], ["~ layer 2 of A, 2 of B", "    + /a"]),
+        ([{"a": "", "b": ""}, {"c": ""}, {".wh.d": ""}], ["+ layer 3 of B", "    + /.wh.d"]),
+        ([{"c": ""}, {"a": "", "b": ""}], ["~ layer 2 of A, 1 of B  (moved, which changes the order)"]),
+        ([{"b": "", "a": ""}, {"c": ""}], ["~ layer 1 of A, 1 of B  (order of members)"]),
+        ([{"a": "", "b": ""}, {"c": {"uname": "root"}}], ["~ layer 2 of A, 2 of B  (encoding)"]),
+    ],
+)
+def test_explains_layers_that_leave_the_same_files(image, layers, lines):
+    done = rolecast("diff", image({"a": "", "b": ""}, {"c": ""}), image(*layers), "--files")
+    assert done.stdout.split("\n\nlayers\n")[1].split("\n\n")[0].splitlines() == lines
+
+
+def test_names_the_time_and_the_history_though_they_do_not_count(engine, layer, tmp_path):
+    store, empty = Store(tmp_path), Image(engine.platform, 0, config={"Env": ["A=1", "B=2"]})
+    blob = store.add([layer({"a": ""})])
+    later = replace(empty, epoch=60, config={"Env": ["B=2", "A=1"]})
+    with (
+        engine.loaded(store, empty.with_layer(blob, "one")) as a,
+        engine.loaded(store, later.with_layer(blob, "two")) as b,
+    ):
+        assert rows(diff(a, b, "--files", status=0)["metadata"]) == [
+            ("Created", "changed", "1970-01-01T00:00:00Z", "1970-01-01T00:01:00Z"),
+            ("Env order", "changed", "A B", "B A"),
+            ("History.1", "changed", "one", "two"),
+        ]
 
 
 def test_compares_tools_that_no_package_manager_knows(image, base_image):

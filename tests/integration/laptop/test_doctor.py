@@ -145,9 +145,10 @@ def test_other_engines_are_told_apart_by_their_answers(doctor, version, info, ex
 
 def test_the_native_runtime_is_examined_and_fails_only_where_it_would_be_used(doctor, tmp_path):
     no_engine = {"DOCKER_HOST": f"unix://{tmp_path}/absent"}
-    _, document, checks = doctor(**no_engine)
+    _, document, checks = doctor("--runtime=native", **no_engine)
     statuses = [checks[name]["status"] for name in ("engine", "native.sandbox")]
     assert (document["runtime"], statuses) == ("native", ["skip", "pass"])
+    assert doctor(**no_engine)[2]["engine"]["status"] == "fail"
     for words, status in [(["--runtime=native"], "fail"), ([], "skip")]:
         missing = doctor(*words, PATH=str(tmp_path))[2]["native.bwrap"]
         assert missing["status"] == status and "bubblewrap" in missing["fix"]

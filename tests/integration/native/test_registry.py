@@ -20,4 +20,4 @@ def test_pull_push_and_share_the_cache(project, base_image, tmp_path):
         project.env["ROLECAST_CACHE_DIR"] = str(tmp_path / "empty")
         second = project.build(*words, "--cache-from", f"{server}/cache", "--output", "oci:out")
     assert (second.statuses, second.image["digest"]) == ({"word": "pulled"}, first.image["digest"])
-    assert project.call("diff", "oci:out", image).status == 0
+    assert project.call("diff", "oci:out", image, "--runtime=native").status == 0

@@ -1,22 +1,64 @@
 """Which runtime is chosen, and what the native one says when the machine lacks something."""
 
 import os
+import socket
 
 import pytest
 
+from rolecast import api
+from rolecast.build.builder import open_builder
+from rolecast.engine import link
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import Image
 from rolecast.prune import old_content_tags
 from rolecast.runtime import open_runtime
+from rolecast.runtime.given_image import runtime_for
 from rolecast.runtime.native import requirements
 from rolecast.runtime.native.images import Entry, Images
+from rolecast.spec import find_target
 
 
-def test_auto_is_native_when_no_engine_answers(monkeypatch):
+@pytest.fixture(autouse=True)
+def auto(monkeypatch):
     monkeypatch.delenv("ROLECAST_RUNTIME", raising=False)
-    said = []
-    assert open_runtime(None, said.append).name == "native"
-    assert "going on with the native runtime" in said[0]
+
+
+def test_auto_fails_if_a_configured_engine_would_keep_the_old_image():
+    def runtime(**options):
+        return open_builder(find_target("base"), api.BuildOptions(**options), print).runtime.name
+
+    for refused in (runtime, lambda: runtime_for(None, "oci:out", "dev")):
+        with pytest.raises(SurroundingsError, match="no answer") as caught:
+            refused()
+        assert "--runtime native" in caught.value.hint
+    assert runtime(push=True) == runtime(output=["oci:out"]) == runtime_for(None, "oci:out").name == "native"
+
+
+def test_a_lock_needs_no_engine(monkeypatch):
+    monkeypatch.setattr("rolecast.build.locking.lock_target", lambda _, options, *a, **k: options.runtime)
+    assert api.lock("base") == "native"
+
+
+def test_auto_is_native_if_no_engine_is_configured(monkeypatch, tmp_path):
+    monkeypatch.delenv("DOCKER_HOST")
+    monkeypatch.delenv("DOCKER_CONTEXT", raising=False)
+    monkeypatch.setenv("DOCKER_CONFIG", str(tmp_path))
+    monkeypatch.setattr(link, "_DEFAULT_SOCKET", str(tmp_path / "absent"))
+    assert open_runtime().name == "native"
+    (tmp_path / "config.json").write_text('{"currentContext": "gone"}')
+    with pytest.raises(SurroundingsError, match="gone"):
+        open_runtime()
+
+
+def test_a_silent_engine_is_given_up(monkeypatch):
+    monkeypatch.setattr(link, "_CONNECT_TIMEOUT", 0.05)
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        monkeypatch.setenv("DOCKER_HOST", f"tcp://127.0.0.1:{silent.getsockname()[1]}")
+        with pytest.raises(SurroundingsError, match="timed out"):
+            open_runtime()
+
+
+def test_a_runtime_can_be_named(monkeypatch):
     monkeypatch.setenv("ROLECAST_RUNTIME", "docker")
     with pytest.raises(SurroundingsError, match="no answer"):
         open_runtime()
