@@ -3,7 +3,8 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,11 +13,13 @@ from rolecast.cache import eviction, usage
 from rolecast.engine import Engine
 from rolecast.engine.identity import store_of
 from rolecast.engine.leftovers import Leftovers
-from rolecast.oci.image import FORMAT_LABEL
+from rolecast.errors import SurroundingsError
+from rolecast.oci.image import FORMAT_LABEL, Image
 from rolecast.oci.store import Store
 from rolecast.runtime.native.eviction import held_folders, incomplete_images
-from rolecast.runtime.native.images import Images, is_id
+from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder
+from rolecast.runtime.native.runtime import is_superseded
 from rolecast.runtime.paths import DOWNLOADS_VOLUME
 from rolecast.shell.caches import volume_pattern
 
@@ -32,14 +35,29 @@ class Removed:
 
 
 def prune_cache(
-    cache: Path, keep: int, dry_run: bool, waiting: Callable[[], None], content_tags: bool = False
+    cache: Path,
+    keep: int,
+    dry_run: bool,
+    waiting: Callable[[], None],
+    content_tags: bool = False,
+    native_images: bool = False,
 ) -> tuple[list[Removed], int]:
-    """Frees the cache down to `keep` bytes. Returns what went, and how many bytes stay."""
+    """Frees the cache down to `keep` bytes. Returns what went, and how many bytes stay.
+
+    The layers of tagged images that no engine has stay whatever their size, unless `native_images` is set.
+    """
     if not cache.exists():
         return [], 0
     with usage.alone(cache, waiting):
         entries = eviction.entries(cache)
-        evicted = eviction.to_evict(entries, keep)
+        images = Images(top_folder(cache))
+        tags = {path: entry for path, entry in images.all().items() if entry and not is_id(entry.ref)}
+        unwanted = _unwanted_tags(tags, content_tags, native_images)
+        incomplete = incomplete_images(images, Store(cache))
+        needed = _sole_layers([tags[path] for path in tags.keys() - unwanted.keys() - incomplete.keys()])
+        spared = {e for e in entries if e.kind == "layers" and f"sha256:{e.path.name}" in needed}
+        room = max(0, keep - sum(entry.size for entry in spared))
+        evicted = eviction.to_evict([entry for entry in entries if entry not in spared], room)
         for entry in [] if dry_run else evicted:
             eviction.remove(entry)
         removed = [Removed(entry.kind, str(entry.path.relative_to(cache)), entry.size) for entry in evicted]
@@ -50,7 +68,10 @@ def prune_cache(
             removed += [Removed(held.kind, str(held.path.relative_to(cache)), held.size)] if held.goes else []
             if held.goes and not dry_run:
                 folders.remove(held.path)
-        removed += _prune_native_images(cache, content_tags, dry_run)
+        going = incomplete_images(images, Store(cache)) | unwanted
+        for path in () if dry_run else going:
+            path.unlink(missing_ok=True)
+        removed += [Removed("images", ref) for ref in going.values() if ref and not is_id(ref)]
     return removed, kept
 
 
@@ -92,16 +113,30 @@ def old_content_tags(tags: Collection[str], digest: str) -> list[str]:
     return sorted(tags) if is_old else []
 
 
-def _prune_native_images(cache: Path, content_tags: bool, dry_run: bool) -> list[Removed]:
-    images = Images(top_folder(cache))
-    going, tags = incomplete_images(images, Store(cache)), defaultdict(list)
-    entries = {path: entry for path, entry in images.all().items() if entry and not is_id(entry.ref)}
-    for entry in entries.values():
-        tags[entry.info.id].append(entry.ref)
-    for path, entry in entries.items():
-        is_old = content_tags and old_content_tags(tags[entry.info.id], entry.info.id)
-        if is_old or entry.ref.startswith(f"{FAILED_REPOSITORY}:"):
-            going[path] = entry.ref
-    for path in () if dry_run else going:
-        path.unlink(missing_ok=True)
-    return [Removed("images", ref) for ref in going.values() if ref and not is_id(ref)]
+def _unwanted_tags(tags: Mapping[Path, Entry], content_tags: bool, every: bool) -> dict[Path, str]:
+    """Returns the files of the native runtime's tags that are to go, each with its tag."""
+    names = defaultdict(list)
+    for entry in tags.values():
+        names[entry.info.id].append(entry.ref)
+    return {
+        path: entry.ref
+        for path, entry in tags.items()
+        if every
+        or entry.ref.startswith(f"{FAILED_REPOSITORY}:")
+        or (content_tags and old_content_tags(names[entry.info.id], entry.info.id))
+    }
+
+
+def _sole_layers(tags: Sequence[Entry]) -> set[str]:
+    """Returns the layers of those tagged images for which the engine has neither a copy nor a successor."""
+
+    def is_held(engine: Engine, entry: Entry) -> bool:
+        if not (info := engine.inspect(entry.ref)):
+            return False
+        return Image.of(info, 0) == Image.of(entry.info, 0) or is_superseded(entry, info, engine)
+
+    if tags:
+        with suppress(SurroundingsError):
+            engine = Engine()
+            tags = [entry for entry in tags if not is_held(engine, entry)]
+    return {layer for entry in tags for layer in entry.info.layers}

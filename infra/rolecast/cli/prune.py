@@ -24,6 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--keep", type=size, default=0, metavar="SIZE", help="keep this much of what was used last")
     add("--shell-caches", action="store_true", help="also remove your Bazel, ccache and pip volumes")
     add("--content-tags", action="store_true", help="also remove the images that only content tags name")
+    add("--native-images", action="store_true", help="also remove the native runtime's tagged images")
     add("--dry-run", action="store_true", help="say what would go, and remove nothing")
     add_runtime_argument(parser)
 
@@ -34,7 +35,9 @@ def run(args: argparse.Namespace) -> Outcome:
     def waiting() -> None:
         print(f"waiting for the commands that use {cache} to end", file=sys.stderr, flush=True)
 
-    removed, kept = prune_cache(cache, args.keep, args.dry_run, waiting, args.content_tags)
+    removed, kept = prune_cache(
+        cache, args.keep, args.dry_run, waiting, args.content_tags, args.native_images
+    )
     status, failure = 0, {}
     try:
         if engine := _engine(needs_engine):

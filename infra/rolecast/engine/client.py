@@ -65,8 +65,8 @@ class Engine:
         """Returns when an image last got a tag, or else when it was made. 0 if the engine tells neither."""
         found, times = self.link.ask(f"inspect {ref}", "GET", f"/images/{ref}/json"), [0.0]
         for text in ((found.get("Metadata") or {}).get("LastTagTime"), found.get("Created")):
-            with suppress(TypeError, ValueError):
-                times.append(datetime.fromisoformat(text).timestamp())
+            with suppress(ValueError):
+                times.append(datetime.fromisoformat(text or "").timestamp())
         return max(times)
 
     def images(self, label: str) -> list[ImageInfo]:

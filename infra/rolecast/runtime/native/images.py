@@ -5,7 +5,7 @@ import os
 import re
 import tempfile
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
@@ -21,9 +21,12 @@ class Entry:
     info: ImageInfo
     #: The image as rolecast made it. None for one that was pulled.
     built: Image | None = None
-    #: What this tag named in the engine when it was set here. If that has changed, the engine's is newer.
+    #: What this tag named in the engine, as last seen when it was set here.
     engine_id: str = ""
     ref: str = ""
+    #: When the tag was set, and the address of the engine that answered then, if one did.
+    tagged: float = 0
+    engine: str = ""
 
 
 def is_id(ref: str) -> bool:
@@ -43,7 +46,7 @@ class Images:
         return {path: self._read(path) for path in sorted(self.folder.glob("*"))}
 
     def put(self, ref: str, entry: Entry) -> None:
-        data = msgspec.json.encode(Entry(entry.info, entry.built, entry.engine_id, ref))
+        data = msgspec.json.encode(replace(entry, ref=ref))
         handle, partial = tempfile.mkstemp(dir=make_subfolder(self.folder), prefix="partial-")
         try:
             with open(handle, "wb") as file:

@@ -3,6 +3,7 @@
 import os
 import tarfile
 import threading
+import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
@@ -10,6 +11,8 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rolecast import settings
+from rolecast.engine import Engine
+from rolecast.engine.identity import address
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import DamagedBlobError, Store
@@ -80,7 +83,7 @@ class NativeRuntime:
                 error.message += "\n(no engine answers, so its images were not searched)"
             raise
         self.images.put(info.id, Entry(info))
-        self.images.put(ref, Entry(info, engine_id=self._engine_id(ref)))
+        self._put(Entry(info), [ref], self._engine_id)
 
     def tag(self, image: str, ref: str) -> None:
         self.move_tags(image, [ref])
@@ -165,20 +168,22 @@ class NativeRuntime:
         if is_id(ref):
             return self.images.get(ref) or (self.engine.inspect(ref) if self.engine else None)
         theirs, own = self.engine.inspect(ref) if self.engine else None, self.images.get(ref)
-        if (
-            not own
-            or (theirs and theirs.id != own.engine_id)
-            or not all(map(self.store.find, own.info.layers))
-        ):
+        if not own or not all(map(self.store.find, own.info.layers)):
+            return theirs
+        if self.engine and theirs and is_superseded(own, theirs, self.engine):
             return theirs
         return own if self.images.get(own.info.id) else theirs
 
     def _put(self, entry: Entry, refs: Sequence[str], engine_id: Callable[[str], str]) -> None:
+        where = address() if self.engine else ""
         for ref in refs:
-            self.images.put(ref, replace(entry, engine_id=engine_id(ref)))
+            self.images.put(ref, replace(entry, engine_id=engine_id(ref), tagged=time.time(), engine=where))
 
     def _engine_id(self, ref: str) -> str:
-        return info.id if self.engine and (info := self.engine.inspect(ref)) else ""
+        """Returns what a tag names in the engine, or what it last did if none answers."""
+        if not self.engine:
+            return before.engine_id if (before := self.images.get(ref)) else ""
+        return info.id if (info := self.engine.inspect(ref)) else ""
 
     @contextmanager
     def _in_engine(self, engine: DockerRuntime, image: Image, refs: Sequence[str]) -> Iterator[str]:
@@ -192,6 +197,16 @@ class NativeRuntime:
                 SurroundingsError
             ):  # the tags have moved, and the next build sweeps the scratch name
                 stack.close()
+
+
+def is_superseded(own: Entry, theirs: ImageInfo, engine: Engine) -> bool:
+    """Returns whether the engine's image got the tag after our own did.
+
+    If this engine answered when ours was set, any change since is newer. Otherwise the times decide.
+    """
+    if theirs.id == own.engine_id:
+        return False
+    return own.engine == address() or engine.last_tagged(theirs.id) >= own.tagged
 
 
 @contextmanager
