@@ -6,6 +6,7 @@ import pysequoia
 import pytest
 
 from loopback import ARMOURED, publish_repository
+from support import docker
 
 COMPILER = "/opt/intel/oneapi/compiler/2025.3"
 TOOLS = [f"{COMPILER[1:]}/bin/{name}" for name in ("icx", "icpx", "sycl-ls")]
@@ -65,11 +66,19 @@ def test_refusals_come_before_any_download(target, intel, site):
     assert target.sh("ls /etc/apt/sources.list.d; find /opt -name intel") == ""
 
 
-def test_the_trial_asks_no_repository_where_apt_is_to_read_none(target, intel, site):
-    """That is how a build from a lock sets up apt."""
-    target.sh("""echo 'Dir::Etc::SourceParts "/dev/null";' > /etc/apt/apt.conf.d/locked""")
-    variables = intel | {"oneapi_source": "apt", "oneapi_gpu_targets": ["pvc"]}
-    assert (target.apply(("oneapi_files", variables)), site.requests) == ([""], [])
+def test_the_trial_asks_no_repository_in_an_offline_build(start_target, base_image, project, intel, site):
+    target = start_target(base_image)
+    target.sh("rm -f /etc/apt/sources.list /etc/apt/sources.list.d/*")
+    project.base = f"{project.name}-base:latest"
+    docker("commit", target.container, project.base)
+    variables = {"oneapi_source": "apt", "oneapi_gpu_targets": ["pvc"]}
+    variables["oneapi_gpu_repository"] = intel["oneapi_gpu_repository"]
+    project.write({"base": project.base, "roles": ["oneapi_files"], "vars": variables})
+    assert project.call("lock", "--vendor", "../vendor").status == 0
+    assert any("Release" in path for path in site.requests)
+    site.requests.clear()
+    project.build("--offline", "../vendor", "--no-cache")
+    assert site.requests == []
 
 
 def test_a_refused_signature_names_the_way_out(target, intel):
