@@ -12,7 +12,7 @@ HIDDEN = "***"
 SHORTEST = 6
 #: The same for one line of a longer secret.
 _SHORTEST_LINE = 16
-_WORDS = r"token|secret|passw(?:or)?d|passphrase|credential|api[_-]?key|(?:access|private|license)[_-]?key"
+_WORDS = r"token(?!i[sz])|secret|passw(?:or)?d|passphrase|credential|(?:api|access|private|license)[_-]?key"
 _NAME = re.compile(rf"{_WORDS}|(?:^|_)(?:auth|pass|pwd|pat|key)(?:_|$)", re.IGNORECASE)
 _SHAPES = re.compile(
     "|".join(
@@ -49,6 +49,11 @@ def hide(text: str) -> str:
     )
 
 
+def hide_logins(text: str) -> str:
+    """Replaces the user and password in each address."""
+    return re.sub(r"(?<=://)(?:[^/\s:]{0,200}:[^/\s]{1,500}|[^/\s]{16,500})(?=@)", HIDDEN, text)
+
+
 def hide_secrets(document: dict[str, Any], variables: Iterable[tuple[str, str]]) -> dict[str, Any]:
     """Hides the values of secret variables, and whatever looks like a credential, in every text."""
     values = {value for name, value in variables if is_secret(name, value)}
@@ -66,35 +71,53 @@ def hide_secrets(document: dict[str, Any], variables: Iterable[tuple[str, str]])
 class Secrets:
     """A build's secrets, and the forms in which they must never be stored or shown."""
 
-    def __init__(self, values: Mapping[str, bytes], logins: Sequence[tuple[str, str]] = ()) -> None:
-        """`logins` are the users and passwords in the addresses of the host's proxies and pip indexes."""
+    def __init__(
+        self,
+        values: Mapping[str, bytes],
+        logins: Sequence[str] = (),
+        tokens: Sequence[str] = (),
+        vault: Sequence[bytes] = (),
+    ) -> None:
+        """`logins` and `tokens` are those in the host's addresses, and `vault` has the vault's passwords."""
         self.values = values
-        #: Each form that gives a secret away, with words that name the secret.
+        #: Each form that gives a secret away, with words that name the secret. Every layer is searched.
         self.needles = {
             form: f'the secret "{name}"' for name, value in values.items() for form in _forms(value)
         }
-        passwords = [(user, spelt) for user, password in logins for spelt in {password, unquote(password)}]
-        # A password may be a common word, so files are searched for it together with its user.
-        for user, password in passwords:
-            pair = f"{user}:{password}".encode()
-            for form in {pair + b"@", *(_forms(pair) - {pair} if len(password) >= SHORTEST else ())}:
-                self.needles[form] = "the password of the host's proxy or pip index"
-        self._passwords = [password.encode() for _, password in passwords if len(password) >= SHORTEST]
+        of_host = {form for token in tokens for form in _forms(token.encode())}
+        self._passwords = []
+        for login in {spelt.encode() for each in logins for spelt in (each, unquote(each))}:
+            # A password may be a common word, so files are searched for it together with its user.
+            is_long = len(password := login.partition(b":")[2]) >= SHORTEST
+            of_host |= {login + b"@", *(_forms(login) - {login} if is_long else ())} if password else set()
+            self._passwords += [password] * is_long
+        self.needles |= dict.fromkeys(of_host, "the password or token of the host's proxy, index or mirror")
+        #: Secrets that ordinary files could hold by chance. They are sought as whole words, in the text of
+        #: the steps that read one.
+        self.words = {
+            value.strip(): f'the secret "{name}"'
+            for name, value in values.items()
+            if 0 < len(value.strip()) < SHORTEST
+        } | dict.fromkeys(filter(None, map(bytes.strip, vault)), "the vault's password")
 
-    @property
-    def too_short(self) -> list[str]:
-        return [name for name, value in self.values.items() if 0 < len(value.strip()) < SHORTEST]
+    def named_in(self, data: bytes) -> str:
+        """Returns the words that name a secret which the data holds, or ""."""
+        found = [name for form, name in self.needles.items() if form in data]
+        for word, name in self.words.items():
+            is_text = len(word) >= _SHORTEST_LINE or b"\0" not in data
+            if is_text and word in data and re.search(rb"(?<![^\W_])%b(?![^\W_])" % re.escape(word), data):
+                found.append(name)
+        return "".join(found[:1])
 
     def found_in(self, text: str) -> bool:
         return self.mask(text) != text
 
     def mask(self, text: str) -> str:
         lines = [line.strip() for value in self.values.values() for line in value.splitlines()]
-        short = [self.values[name].strip() for name in self.too_short]
         forms = {
             *self.needles,
             *self._passwords,
-            *short,
+            *self.words,
             *(line for line in lines if len(line) >= _SHORTEST_LINE),
         }
         return mask(text, (form.decode(errors="replace") for form in forms))

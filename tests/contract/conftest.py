@@ -17,7 +17,7 @@ from rolecast.provision.exec_server import ExecServer
 from rolecast.provision.job import Job
 from rolecast.provision.process import ansible_process
 
-PINS = {"files": [], "offline": False}
+PINS = {"files": [], "offline": False, "proxies": {}}
 
 
 class LocalProcess:
@@ -94,6 +94,7 @@ class Runner:
                 verbose=1,
             )
             env = {"PATH": os.defpath, "HOME": scratch, "ROLECAST_TMP": scratch, **self.borrowed}
+            env["ROLECAST_CONDA_LOCK"] = f"{scratch}/pins.json"  # a container has its pins at a fixed path
             server = ExecServer(
                 Path(scratch, "exec_server"), lambda argv, _: LocalProcess(argv, self.image, env)
             )

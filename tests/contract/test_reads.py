@@ -1,6 +1,8 @@
 """A step runs again when something that it read has changed, and only then."""
 
 import shutil
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -85,3 +87,23 @@ def test_work_on_the_controller_is_never_cached(runner):
     outcome = runner.run()
     assert [(bool(step.rerun), step.state) for step in outcome.ran.values()] == [(True, "")] * 2
     assert outcome.last.inputs is None
+
+
+def test_a_vaulted_value_cannot_be_guessed_from_its_fingerprint(runner):
+    def fingerprint(password):
+        runner.write({"pass": password, "vars.yml": "pin: 4711"})
+        command = [
+            sys.executable,
+            "-m",
+            "ansible",
+            "vault",
+            "encrypt",
+            "--vault-password-file=pass",
+            "vars.yml",
+        ]
+        subprocess.run(command, cwd=runner.project, check=True, input=b"", capture_output=True)
+        runner.roles({"use": [{"command": "echo {{ pin }}"}]}, vars_files=["vars.yml"])
+        runner.records.clear()
+        return runner.run(f"--vault-password-file={runner.project}/pass").ran["use"].inputs["var:pin"]
+
+    assert fingerprint("one") == fingerprint("one") != fingerprint("two")

@@ -68,6 +68,7 @@ def _report(build: ImageBuild, subject: object) -> dict[str, Any]:
         "strict": build.builder.options.strict,
         "expect": {tool: build.masked(version) for tool, version in variant.expect.items()},
         "waive": {check: build.masked(why) for check, why in variant.target.spec.verify.waive.items()},
+        "unpinned": build.result.unpinned,
         "tools": report.tools,
         "checks": [
             asdict(c) | {text: build.masked(getattr(c, text)) for text in texts} for c in report.checks
@@ -78,7 +79,8 @@ def _report(build: ImageBuild, subject: object) -> dict[str, Any]:
 def _provenance(build: ImageBuild, image: Image, subject: object) -> dict[str, Any]:
     """Returns SLSA provenance as an in-toto statement. The values of -e may be secret, and are left out."""
     variant, options = build.variant, build.builder.options
-    paths = PathNames(variant.target.project, Requirements(build.cache, variant.target.project).folder)
+    requirements = Requirements(build.cache, variant.target.project, build.pins)
+    paths = PathNames(variant.target.project, requirements.folder)
     parameters = {
         "spec": variant.target.document.path.name,
         "variant": {key: build.masked(spelled(value)) for key, value in variant.values.items()},
@@ -87,6 +89,7 @@ def _provenance(build: ImageBuild, image: Image, subject: object) -> dict[str, A
         "skipTags": list(options.skip_tags),
         "hasExtraVars": bool(options.extra_vars),
         "locked": options.lock.exact,
+        "unpinned": build.result.unpinned,
     }
     files = dict.fromkeys(_files(variant))
     dependencies = [

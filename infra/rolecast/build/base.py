@@ -5,6 +5,7 @@ from typing import Protocol
 from rolecast.build.debian_base import MirrorBase
 from rolecast.build.image_base import ImageBase
 from rolecast.build.image_build import ImageBuild
+from rolecast.errors import UsageError
 from rolecast.oci.files import ImageFile
 from rolecast.packages.apt.mirror import debian_mirror
 
@@ -21,7 +22,10 @@ class Base(Protocol):
 
 
 def base_of(build: ImageBuild) -> Base:
-    """Returns the variant's base. On a host with no Debian mirror, a suite stands for Docker Hub's image."""
+    """Returns the variant's base. A suite is made from the host's mirror, or else is Docker Hub's image.
+
+    A lock says which of the two it holds, and every host then builds that one.
+    """
     if isinstance(base := build.variant.base, str):
         folder = None if build.builder.options.base else build.variant.target.document.path.parent
         if file := ImageFile.parse(base, folder):
@@ -29,6 +33,12 @@ def base_of(build: ImageBuild) -> Base:
 
             return FileBase(build, base, file)
         return ImageBase(build, base)
-    if mirror := debian_mirror():
+    mirror, locked, ref = debian_mirror(), build.pins.locked, f"debian:{base.debian}"
+    if mirror and (not locked or locked.suites):
         return MirrorBase(build, base.debian, mirror)
-    return ImageBase(build, f"debian:{base.debian}")
+    if locked and locked.suites:
+        hint = "set ROLECAST_DEBIAN_MIRROR. The image's apt sources will name it."
+        raise UsageError("the lock's base is made from Debian's packages, and this host has no mirror", hint)
+    why = "the lock has it" if locked else "this host has no Debian mirror"
+    build.progress.say(f"the base is Docker Hub's {ref}, since {why}")
+    return ImageBase(build, ref)

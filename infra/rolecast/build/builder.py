@@ -2,14 +2,16 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from rolecast import settings
 from rolecast.build.options import BuildOptions
 from rolecast.cache.build_cache import BuildCache, ReadOnlyCache
+from rolecast.lock.pins import Pins
+from rolecast.lock.sections import pins_for
 from rolecast.runtime import Runtime, open_runtime
-from rolecast.spec import Target
+from rolecast.spec import Target, Variant
 
 if TYPE_CHECKING:
     from rolecast.build.registries import Registries
@@ -25,6 +27,12 @@ class Builder:
     registries: "Registries | None" = None
     #: Set to stop every thread that works for this command.
     cancelled: threading.Event = field(default_factory=threading.Event)
+
+    #: Whether the command is `lock`.
+    rewrites_lock: bool = False
+
+    def pins_for(self, variant: Variant) -> Pins:
+        return pins_for(variant, self.platform, replace(self.options.lock, rewriting=self.rewrites_lock))
 
     @property
     def platform(self) -> str:

@@ -32,14 +32,14 @@ def build_target(target: Target, options: BuildOptions, reporter: Reporter) -> l
         check_outputs(options.output, variants)
     with building(target, options, reporter) as builder:
         variants = _named(variants, builder)
-        return run_variants(build_image, builder, variants, reporter.follow(variants), read_secrets(target))
+        return run_variants(build_image, builder, variants, reporter.follow(variants), read_secrets)
 
 
 def plan_target(target: Target, options: BuildOptions, reporter: Reporter) -> list[ImageResult]:
     variants = variants_of(target, options.overrides)
     builder = open_builder(target, options, reporter.say, ReadOnlyCache)
-    variants, secrets = _named(variants, builder), secret_names(target)
-    return run_variants(plan_image, builder, variants, reporter.follow(variants), secrets)
+    variants = _named(variants, builder)
+    return run_variants(plan_image, builder, variants, reporter.follow(variants), secret_names)
 
 
 @contextmanager

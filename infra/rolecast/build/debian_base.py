@@ -2,14 +2,18 @@
 
 import time
 
+from rolecast import credentials
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.progress import Status, StepResult
 from rolecast.cache import keys
 from rolecast.cache.keys import Key
 from rolecast.cache.records import Record
 from rolecast.cache.results import DebianBase
+from rolecast.net.urls import tokens_in, without_secrets
 from rolecast.oci.image import Image, Layer
 from rolecast.packages.apt.mirror import Mirror
+
+_SOURCES = "/etc/apt/sources.list.d/debian.sources"
 
 
 class MirrorBase:
@@ -21,6 +25,10 @@ class MirrorBase:
     def __init__(self, build: ImageBuild, suite: str, mirror: Mirror) -> None:
         builder, pins = build.builder, build.pins
         self._build, self._cache, self._suite, self._mirror = build, build.cache, suite, mirror
+        if any(tokens_in(without_secrets(url)) for url in (mirror.url, mirror.security_url)):
+            credentials.refuse(
+                "the Debian mirror's address", [_SOURCES], build.variant.target.spec.verify.waive
+            )
         self._key = keys.debian_base(suite, mirror.key, builder.platform, builder.epoch)
         #: The lock's packages, unless some of them are being updated.
         self._locked = pins.files("base") if pins.is_whole("base") else []
@@ -94,9 +102,7 @@ class MirrorBase:
 
         build, builder, mirror = self._build, self._build.builder, self._mirror
 
-        def progress(text: str) -> None:
-            (build.progress.say if text.startswith("warning:") else build.progress.task_started)(text)
-
+        progress = build.progress.task_started
         selection, artifacts = choose(mirror, self._suite, builder.platform, build.pins, progress)
         image = install(
             builder.runtime, self._cache.store, mirror, selection, builder.platform, builder.epoch, progress

@@ -7,6 +7,7 @@ import sys
 from rolecast.build.image_build import ImageBuild
 from rolecast.errors import RolecastError
 from rolecast.oci.image import Image
+from rolecast.oci.store import DamagedBlobError
 
 #: Holds one image for each name whose last build failed.
 FAILED_REPOSITORY = "rolecast-failed"
@@ -27,8 +28,8 @@ def keep_failed_step(build: ImageBuild, step: str, error: RolecastError) -> None
             why_not = "it used a secret, so its own files are not kept"
         elif build.failed_task:
             image = build.pool.unfinished_image(step)
-    except RolecastError as obstacle:
-        why_not = f"its own files are not kept: {build.secrets.mask(obstacle.message)}"
+    except (DamagedBlobError, OSError, RolecastError) as obstacle:
+        why_not = f"its own files are not kept: {build.secrets.mask(str(obstacle))}"
     if image:
         keep_failed(build, image, error, "the image as the failing task left it")
     else:
@@ -39,8 +40,12 @@ def keep_failed_step(build: ImageBuild, step: str, error: RolecastError) -> None
 def keep_failed(build: ImageBuild, image: Image, error: RolecastError, what: str) -> None:
     """Tags the image, and adds to the error's hint how to enter it. `what` names it there."""
     runtime, ref = build.builder.runtime, failed_ref(build)
-    runtime.untag(ref)
-    runtime.tag(build.pool.load(image), ref)
+    try:
+        runtime.untag(ref)
+        runtime.tag(build.pool.load(image), ref)
+    except (DamagedBlobError, OSError, RolecastError) as obstacle:  # the failure itself matters more
+        error.hint = "\n".join(filter(None, [error.hint, f"{what} could not be kept: {obstacle}"]))
+        return
     advice = f"to enter {what}: docker run --rm -it --network host --user 0 --entrypoint sh {ref}"
     if not runtime.has_engine:
         advice = f"to enter {what}: {shlex.quote(sys.executable)} -m rolecast.runtime.native {ref}"

@@ -3,7 +3,6 @@
 from rolecast.build.image_base import ImageBase
 from rolecast.build.image_build import ImageBuild
 from rolecast.cache.build_cache import ReadOnlyCache
-from rolecast.errors import UsageError
 from rolecast.oci.file_reader import read_image
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image
@@ -18,8 +17,5 @@ class FileBase(ImageBase):
         builder = self._builder
         store = None if isinstance(builder.cache, ReadOnlyCache) else builder.cache.store
         info = read_image(self._file, store, builder.platform)
-        if builder.options.platform not in (None, info.platform):
-            hint = "choose another base or platform."
-            raise UsageError(f"{self._ref} has no image for {builder.platform}", hint)
         image = Image.of(info, builder.epoch)
         return image.in_store(store) if store else image, ""

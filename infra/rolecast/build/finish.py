@@ -1,10 +1,12 @@
 """Gives an image its final settings."""
 
+import json
 from dataclasses import replace
 
-from rolecast import provides
+from rolecast import credentials, provides
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.squash import squash
+from rolecast.errors import CheckError
 from rolecast.lock.sections import base_name
 from rolecast.oci.image import Image
 
@@ -12,8 +14,6 @@ from rolecast.oci.image import Image
 def finish(build: ImageBuild) -> Image:
     """Returns the image with the base's settings, what the roles provide and what the spec sets."""
     state, variant = build.state, build.variant
-    if outdated := build.pins.outdated(state.artifacts, finished=True):
-        build.progress.say(f"warning: {outdated}")
     image, merged = squash(build.builder, state.image)
     state.records += merged
     # A spec named rolecast.yaml is called after its folder, on which the digest must not depend.
@@ -29,8 +29,21 @@ def finish(build: ImageBuild) -> Image:
     env = [f"{name}={value}" for name, value in final_environment(build).items()]
     config = {**image.config, **variant.config, **added, "Env": env, "Labels": labels}
     image = replace(image, config={key: value for key, value in config.items() if value}, carried=None)
+    _refuse_credentials(build, image)
     build.result.digest = image.digest
     return image
+
+
+def _refuse_credentials(build: ImageBuild, image: Image) -> None:
+    """Raises if the settings hold a secret. One that could be there by chance counts in the spec's alone."""
+    secrets, variant = build.secrets, build.variant
+    own, whole = json.dumps(variant.config, ensure_ascii=False).encode(errors="replace"), image.document()
+    if named := secrets.named_in(own) or next(
+        (n for form, n in secrets.needles.items() if form in whole), ""
+    ):
+        raise CheckError(f"{named} would end up in the image's settings", "take it out of `config`.")
+    variables = credentials.variables_among(image.env)
+    credentials.refuse("the base or a role", variables, variant.target.spec.verify.waive)
 
 
 def final_environment(build: ImageBuild) -> dict[str, str]:

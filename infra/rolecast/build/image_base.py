@@ -84,6 +84,11 @@ class ImageBase:
 
     def _start(self, image: Image, manifest: str) -> None:
         pin, entry = self._pin, self._entry(image, manifest)
+        if image.platform != self._builder.platform:
+            raise UsageError(
+                f"{self._ref} is for {image.platform}, and the build is for {self._builder.platform}",
+                f"give --platform {image.platform}, or --pull, or choose another base.",
+            )
         if pin and not self._matches_lock(entry):
             raise SurroundingsError(
                 f"refused {pin}: the lock has other {'layers' if entry.sha256 != pin.sha256 else 'settings'}",

@@ -17,6 +17,8 @@ from rolecast.runtime.paths import WORK
 #: Prints what `make` needs to know of the base.
 PROBE = "uname -m; getconf GNU_LIBC_VERSION || ldd --version"
 _FOLDER = f"{WORK}/python"
+#: Locks hold a hash of this name. The Python finds its library from any folder.
+_PREFIX = "/run/rolecast/python"
 #: Every series of ansible-core runs its modules in this version. The pip module needs `packaging`.
 _PACKAGES = ["python=3.12", "packaging"]
 _NEEDLESS_PACKAGES = ["pip", "setuptools", "wheel", "tk", "ld_impl_*"]
@@ -35,7 +37,7 @@ def make(store: Store, probed: str, pins: dict[str, Any]) -> StepOutput:
             f"{' or '.join(SUBDIRS)}",
             "use a base that has Python or glibc.",
         )
-    request = {"prefix": _FOLDER, "packages": _PACKAGES, "channels": ["conda-forge"]}
+    request = {"prefix": _PREFIX, "packages": _PACKAGES, "channels": ["conda-forge"]}
     request |= {"exclude": _NEEDLESS_FILES, "exclude_packages": _NEEDLESS_PACKAGES}
     request |= {"machine": machine, "subdir": SUBDIRS[machine], "glibc": glibc[1]}
     try:

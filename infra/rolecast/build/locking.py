@@ -6,10 +6,9 @@ from pathlib import Path
 
 from rolecast.build.builder import Builder
 from rolecast.build.commands import building
-from rolecast.build.image_build import ImageBuild
 from rolecast.build.matrix import run_variants
 from rolecast.build.options import BuildOptions
-from rolecast.build.pipeline import build_layers, warn_of_unpinned
+from rolecast.build.pipeline import build_layers
 from rolecast.build.progress import Reporter
 from rolecast.build.result import ImageResult
 from rolecast.build.secrets import read_secrets
@@ -57,7 +56,8 @@ def lock_target(
         {f"{n} {name}": lock[name] for n, lock in enumerate(locks) for name in lock}, options.update or ()
     )
     with building(target, options, reporter) as builder:
-        images = run_variants(_stages, builder, variants, reporter.follow(variants), read_secrets(target))
+        builder = replace(builder, rewrites_lock=True)
+        images = run_variants(build_layers, builder, variants, reporter.follow(variants), read_secrets)
         result = LockResult(path, images)
         if any(image.error for image in images):
             return result
@@ -94,12 +94,6 @@ def _copied_specs(variants: Sequence[Variant]) -> Iterator[Target]:
     for origin in (entry.origin for variant in variants for entry in variant.copies):
         if isinstance(origin, Variant):
             yield from (origin.target, *_copied_specs([origin]))
-
-
-def _stages(build: ImageBuild) -> None:
-    build_layers(build)
-    if not build.pins.locked:  # with a lock, the build has warned already
-        warn_of_unpinned(build)
 
 
 def _save_files(builder: Builder, lock: Lock, vendor: Path | None, say: Callable[[str], None]) -> int:

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 from rolecast.build.builder import Builder
 from rolecast.build.image_build import ImageBuild
-from rolecast.build.progress import Progress, StepResult
+from rolecast.build.pipeline import CachedFolderError
+from rolecast.build.progress import Progress
 from rolecast.build.result import ImageResult
 from rolecast.errors import RolecastError, SurroundingsError, from_system
-from rolecast.lock.sections import pins_for
-from rolecast.masking import SHORTEST, Secrets
+from rolecast.masking import Secrets
 from rolecast.oci.store import DamagedBlobError
 from rolecast.spec import Variant
 
@@ -18,8 +18,6 @@ Stages = Callable[[ImageBuild], None]
 
 #: Seconds that the variants get to clear up after an interruption. The next build sweeps what they leave.
 _TIME_TO_STOP = 10
-#: EXDEV, which an overlay gives for renaming a folder of a lower layer.
-_RENAME_REFUSED = "Invalid cross-device link"
 
 
 def run_variants(
@@ -27,9 +25,10 @@ def run_variants(
     builder: Builder,
     variants: Sequence[Variant],
     progress: Sequence[Progress],
-    secrets: Secrets,
+    read_secrets: Callable[[Variant], Secrets],
 ) -> list[ImageResult]:
     """Returns a result for each variant. One variant's failure does not stop the others."""
+    secrets = read_secrets(variants[0]) if variants else Secrets({})
     calls = [(stages, builder, *pair, secrets) for pair in zip(variants, progress, strict=True)]
     if len(variants) == 1 or builder.options.jobs == 1:
         return [_run_variant(*call) for call in calls]
@@ -49,27 +48,18 @@ def _run_variant(
     stages: Stages, builder: Builder, variant: Variant, progress: Progress, secrets: Secrets
 ) -> ImageResult:
     """Runs the stages, and runs them again if the cache was at fault."""
-    for name in secrets.too_short:
-        progress.say(
-            f'warning: the secret "{name}" has fewer than {SHORTEST} bytes, so layers are not searched for it'
-        )
     damaged: set[str] = set()
     while True:
         result = ImageResult(variant, refs=variant.refs)
         try:
-            pins = pins_for(variant, builder.platform, builder.options.lock, progress.say)
-            build = ImageBuild(builder, result, progress, secrets, pins)
+            build = ImageBuild(builder, result, progress, secrets, builder.pins_for(variant))
             with build.pool:
                 stages(build)
+        except CachedFolderError:
+            progress.say("a folder of a cached layer cannot be renamed; running the earlier steps again")
+            builder = replace(builder, cache=replace(builder.cache, no_cache=True))
+            continue
         except RolecastError as error:
-            if (
-                _RENAME_REFUSED in error.message
-                and not builder.cache.no_cache
-                and any(map(_is_reused, result.steps))
-            ):
-                progress.say("a folder of a cached layer cannot be renamed; running the earlier steps again")
-                builder = replace(builder, cache=replace(builder.cache, no_cache=True))
-                continue
             result.error = error
         except OSError as error:
             result.error = from_system(error)
@@ -82,7 +72,3 @@ def _run_variant(
                 f"the cache in {builder.cache.folder} does not keep what is written to it"
             )
         return result
-
-
-def _is_reused(step: StepResult) -> bool:
-    return step.status in ("cached", "pulled") and step.layer is not None and step.name != "base"

@@ -1,10 +1,11 @@
 """Writes a verified image to the files and folders of --output."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
 
 from rolecast.build.image_build import ImageBuild
 from rolecast.errors import Cancelled, UsageError
-from rolecast.oci.file_writer import check_writable, name_in_layout, write_image
+from rolecast.oci.file_writer import check_writable, name_in_layout, staged_image
 from rolecast.oci.files import FOLDER, SPELLINGS, ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.store import Blob
@@ -21,8 +22,12 @@ def check_outputs(outputs: Sequence[str], variants: Sequence[Variant]) -> None:
             raise UsageError(f"--output {file} holds one image, and there are {len(variants)} variants", hint)
 
 
-def write_outputs(build: ImageBuild, image: Image, ref: str) -> None:
-    """`ref` is the runtime's name for the image. It gives the layers that the store lacks."""
+@contextmanager
+def staged_outputs(build: ImageBuild, image: Image, ref: str) -> Iterator[None]:
+    """Writes the files before the block, and gives them their names once it has succeeded.
+
+    `ref` is the runtime's name for the image. It gives the layers that the store lacks.
+    """
     builder, store = build.builder, build.cache.store
 
     def read(blob: Blob) -> Iterator[bytes]:
@@ -32,8 +37,12 @@ def write_outputs(build: ImageBuild, image: Image, ref: str) -> None:
             yield chunk
 
     builder.runtime.export_layers(store, ref, image.diff_ids)
-    for file in map(_parsed, builder.options.output):
-        write_image(file, image.in_store(store), build.variant.refs, read)
+    files = [*map(_parsed, builder.options.output)]
+    with ExitStack() as stack:
+        for file in files:
+            stack.enter_context(staged_image(file, image.in_store(store), build.variant.refs, read))
+        yield
+    for file in files:
         build.progress.say(f"wrote {file}")
 
 

@@ -1,9 +1,10 @@
 """The stages of one image's build: base, steps, copies, finish, verify, export."""
 
 import functools
-from contextlib import nullcontext
+from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
+from rolecast import credentials
 from rolecast.build.base import base_of
 from rolecast.build.copy.stage import add_copies, check_sources
 from rolecast.build.failed import failed_ref, keep_failed, keep_failed_step
@@ -14,13 +15,19 @@ from rolecast.build.python import make_python, reuse_python
 from rolecast.errors import Cancelled, CheckError, RolecastError, StepError
 from rolecast.lock.file import LockedImage
 from rolecast.lock.pins import listed
-from rolecast.lock.sections import base_name
+from rolecast.lock.sections import add_to_lock, base_name, lock_path
 from rolecast.oci.image import Image
+from rolecast.provision.failures import RenameRefusedError
+from rolecast.spec.reader import shown
 from rolecast.spec.references import content_reference
 from rolecast.verify import Options, verify
 
 if TYPE_CHECKING:
     from rolecast.build.publish import Publisher
+
+
+class CachedFolderError(Exception):
+    """A step failed only because an earlier one came from the cache, so the build must run them all."""
 
 
 def build_image(build: ImageBuild) -> None:
@@ -36,7 +43,7 @@ def build_image(build: ImageBuild) -> None:
         ref = held or build.pool.load(image)
         build.result.size = _size(build, image, ref)
         if publisher and not held:
-            publisher.upload_early(image, whole=True)
+            publisher.upload_early(image)
         if build.builder.options.verify:
             _verify(build, image, ref)
         _export(build, image, ref, publisher)
@@ -44,6 +51,8 @@ def build_image(build: ImageBuild) -> None:
 
 def build_layers(build: ImageBuild) -> None:
     """Runs the stages that make layers. A lock needs no more, and nor does a spec that is copied from."""
+    spec, env = build.variant.target.spec, build.variant.config.get("Env", {})
+    credentials.refuse("config.env", credentials.variables_among(env), spec.verify.waive)
     playbooks = _open_playbooks(build)
     _lay_base(build)
     _run_steps(build, playbooks)
@@ -96,24 +105,42 @@ def _run_steps(build: ImageBuild, playbooks: list[Playbook]) -> None:
             playbook.run()
     except RolecastError as error:
         _share_steps(build)
+        if isinstance(error, RenameRefusedError) and _may_be_cached_folder(build, error.path):
+            raise CachedFolderError from error
         if isinstance(error, StepError) and steps and steps[-1].status == "failed":
             keep_failed_step(build, steps[-1].name, error)
         raise
     build.pool.dismiss()
 
 
+def _may_be_cached_folder(build: ImageBuild, path: str) -> bool:
+    """Returns whether what a task could not rename may be a folder of a step that this build did not run."""
+    reused = [step for step in build.result.steps if step.status in ("cached", "pulled") and step.layer]
+    if build.cache.no_cache or all(step.name == "base" for step in reused):
+        return False
+    return not path.startswith("/") or build.pool.has_folder(path)
+
+
 def _note_artifacts(build: ImageBuild) -> None:
-    """Gives the result its section of a lock."""
-    state = build.state
-    build.result.locked = LockedImage(base_name(build.variant), state.suites, state.artifacts)
-    if build.pins.locked:
+    """Gives the result its section of a lock, and adds to the spec's lock what is new to it."""
+    state, builder, variant = build.state, build.builder, build.variant
+    build.result.locked = taken = LockedImage(base_name(variant), state.suites, state.artifacts)
+    build.pins.refuse_outdated(state.artifacts, finished=True)
+    for step, reason in build.pins.unpinned.items():
+        if step in state.unpinned:
+            build.result.unpinned[step] = build.masked(reason)
+            build.progress.say(f"{step} is unpinned: {build.masked(reason)}")
+    if not builder.rewrites_lock and (added := add_to_lock(variant, builder.platform, taken)):
+        build.progress.say(f"added to {shown(lock_path(variant.target))}: {listed([c.new for c in added])}")
+    if build.pins.locked or builder.rewrites_lock:
         warn_of_unpinned(build)
 
 
 def warn_of_unpinned(build: ImageBuild) -> None:
     for step, unpinned in build.state.unpinned.items():
-        if unpinned:
-            build.progress.say(f"warning: the lock cannot pin what {step} takes: {listed(unpinned)}")
+        if unpinned and step not in build.pins.unpinned:
+            what = f"the lock cannot pin what {step} takes: {listed(unpinned)}"
+            build.progress.say(f"warning: {what}. --locked refuses that, unless `unpinned` names the step")
 
 
 def _share_steps(build: ImageBuild) -> None:
@@ -177,16 +204,18 @@ def _export(build: ImageBuild, image: Image, ref: str, publisher: "Publisher | N
     """Pushes and tags the image. All that can still fail comes before the first tag moves."""
     runtime, result = build.builder.runtime, build.result
     build.pool.await_removals()
-    if publisher:
-        from rolecast.build.attest import attester
+    with ExitStack() as outputs:
+        if build.builder.options.output:
+            from rolecast.build.output import staged_outputs
 
-        attest = attester(build, image, ref) if build.builder.options.attest else None
-        result.manifest = publisher.push(image, attest)
-        build.progress.say("published")
-    if build.builder.options.output:
-        from rolecast.build.output import write_outputs
+            outputs.enter_context(staged_outputs(build, image, ref))
+        if publisher:
+            from rolecast.build.attest import attester
 
-        write_outputs(build, image, ref)
+            assert result.report
+            attest = attester(build, image, ref) if build.builder.options.attest else None
+            result.manifest = publisher.push(image, attest, result.report.files_read)
+            build.progress.say("published")
     result.refs, result.published = _all_names(build, image), publisher is not None
     if build.builder.cancelled.is_set():
         raise Cancelled

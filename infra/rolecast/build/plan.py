@@ -27,6 +27,7 @@ def plan_image(build: ImageBuild) -> None:
     if not result.first_stale and needs_merging(builder, build.state.image):
         build.report(StepResult("layers", [], "stale", f"there are over {MAX_LAYERS}, to be merged"))
     if not result.first_stale:
+        build.pins.refuse_outdated(build.state.artifacts, finished=True)
         if build.pins.locked:
             warn_of_unpinned(build)
         image = finish(build)

@@ -18,9 +18,8 @@ from rolecast.cache.keys import Key
 from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
 from rolecast.cache.results import PlaybookSteps
-from rolecast.errors import SurroundingsError
 from rolecast.provision import process
-from rolecast.provision.galaxy import Requirements
+from rolecast.provision.galaxy import SECTION, Requirements
 from rolecast.spec import PlaybookRun
 from rolecast.spec.values import as_yaml
 
@@ -31,16 +30,19 @@ if TYPE_CHECKING:
 class Playbook:
     def __init__(self, build: ImageBuild, run: PlaybookRun) -> None:
         self._build, self._run, self._project = build, run, build.variant.target.project
-        self._requirements = Requirements(build.cache, self._project)
+        self._requirements = Requirements(build.cache, self._project, build.pins)
         self._paths = PathNames(self._project, self._requirements.folder)
 
     def install_requirements(self) -> None:
-        if not self._requirements.missing:
-            return
-        if self._build.pins.offline:
-            hint = "no lock holds them: build once with the network, or copy them into roles/."
-            raise SurroundingsError("the project's requirements are not in the cache", hint)
-        self._requirements.install(self._build.progress.say, self._build.builder.cancelled)
+        """Installs them unless that is done, and holds them to the lock."""
+        build = self._build
+        if self._requirements.missing:
+            self._requirements.install(build.progress.say, build.builder.cancelled)
+        self._note_requirements()
+
+    def _note_requirements(self) -> None:
+        self._build.state.artifacts[SECTION] = self._requirements.artifacts
+        self._build.pins.refuse_outdated(self._build.state.artifacts, finished=False)
 
     def check(self) -> None:
         """Refuses unknown roles and role variables, with no container. It needs the requirements."""
@@ -70,6 +72,7 @@ class Playbook:
     def plan(self) -> None:
         """Reports each step as cached or stale, and runs none."""
         build, steps = self._build, Steps(self._build, "none")
+        self._note_requirements()
         if self._requirements.missing:
             why = "its requirements are not installed yet"
             build.report(StepResult(self._run.playbook.name, [], "stale", why))

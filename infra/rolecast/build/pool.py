@@ -50,6 +50,8 @@ class ContainerPool:
         self._container: StepContainer | None = None
         #: What the container holds, or will hold once it is started.
         self._state: tuple[Image, AptLists | None, str] | None = None
+        #: Whether it has no network.
+        self._closed = pins.offline is not None
         self._generation = 0
         self._warming: threading.Thread | None = None
 
@@ -83,7 +85,7 @@ class ContainerPool:
         with self._lock:
             self._retire()
             self._container = StepContainer(
-                self._builder, _for_work(image), self.load, self._secrets, self._pins
+                self._builder, _for_work(image), self.load, self._secrets, self._closed
             )
             self._container.prepare(python, lists)
             self._container.lay_pins(self._step_pins)
@@ -94,25 +96,28 @@ class ContainerPool:
 
     def warm_up(self, image: Image, lists: AptLists | None, python: str) -> None:
         """Starts a container in the background, for a step that is expected to run on this image."""
-        self.expect_step(image, lists, python, StepPins())
+        self.expect_step(image, lists, python, StepPins(closed=self._pins.exact))
         self._in_background(self._started)
 
     def go_on_with(self, container: StepContainer, image: Image, python: str) -> None:
         """Makes a container that `start` gave, and in which nothing has changed, ready for steps."""
+        if self._pins.exact:  # they need another network
+            return self.dismiss()
 
         def finish() -> None:
             container.lend_settings(python)
             container.watch(python)
 
         self._state = (image, None, python)
-        self._in_background(finish)
+        return self._in_background(finish)
 
     def expect_step(self, image: Image, lists: AptLists | None, python: str, pins: StepPins) -> str:
         """Sets what the next step runs on. Returns a label that changes whenever the container does."""
         self._await_warm_up()
         with self._lock:
-            if self._state != (image, lists, python):
+            if (self._state, self._closed) != ((image, lists, python), pins.closed):
                 self._retire()
+                self._closed = pins.closed
                 self._state, self._generation = (image, lists, python), self._generation + 1
             self._step_pins = pins
             if self._container:
@@ -154,6 +159,11 @@ class ContainerPool:
         if not self._secrets.values or self._container is None or self._state is None:
             return False
         return self._container.run([self._state[2], "-I", "-S", "-c", _SECRETS_UNREAD]).status != 0
+
+    def has_folder(self, path: str) -> bool:
+        """Returns whether the running step sees a folder of the image, and not of a mount, at this path."""
+        script = '[ -d "$1" ] && [ "$(stat -c %m "$1")" = / ]'
+        return bool(self._container and not self._container.run(["/bin/sh", "-c", script, "sh", path]).status)
 
     def unfinished_image(self, name: str) -> Image:
         """Returns the image with what the running step has changed so far. Raises if that holds a secret."""

@@ -10,15 +10,19 @@ import msgspec
 
 from rolecast import __version__
 from rolecast.cache.inputs import digest
+from rolecast.cache.paths import PathNames
 from rolecast.oci.store import digest_of
 from rolecast.registry.manifests import Manifest
 from rolecast.spec import Variant
 from rolecast.verify import Options, checks_digest
+from rolecast.verify.reads import hash_file
 
 #: A hash of the checks and of what the spec asked of them, and whether --strict was given.
 VERIFIED, _STRICT = "rolecast.verified.v1", "rolecast.strict"
 #: The same for people to read, as JSON. Release 0.1 did not write it.
 _TERMS = "rolecast.terms.v1"
+#: The helpers and data that the spec's tests read, each with its hash, as JSON.
+_READ = "rolecast.read.v1"
 
 
 class Terms(msgspec.Struct, frozen=True):
@@ -51,10 +55,24 @@ def annotations_for(variant: Variant, strict: bool, mask: Callable[[str], str] =
     }
 
 
-def satisfies(manifest: Manifest, wanted: Mapping[str, str]) -> bool:
+def annotation_of_files(variant: Variant, read: Mapping[str, str | None]) -> dict[str, str]:
+    """Returns the annotation for what the tests read, under names that hold in another checkout."""
+    paths = PathNames(variant.target.project)
+    return (
+        {_READ: json.dumps({paths.name(path): read[path] for path in sorted(read)})} if variant.tests else {}
+    )
+
+
+def satisfies(manifest: Manifest, wanted: Mapping[str, str], variant: Variant) -> bool:
     """Returns whether a manifest's image passed the verification that these annotations stand for."""
-    is_same = (manifest.annotations or {}).get(VERIFIED) == wanted[VERIFIED]
-    return is_same and (was_strict(manifest) or wanted[_STRICT] != "true")
+    found, paths = manifest.annotations or {}, PathNames(variant.target.project)
+    if found.get(VERIFIED) != wanted[VERIFIED] or (wanted[_STRICT] == "true" and not was_strict(manifest)):
+        return False
+    try:
+        read = msgspec.json.decode(found.get(_READ, "{}"), type=dict[str, str | None])
+    except msgspec.DecodeError:
+        return False
+    return all(hash_file(paths.path(name)) == then for name, then in read.items())
 
 
 def was_verified(manifest: Manifest) -> bool:

@@ -1,7 +1,7 @@
 """Pushes verified images, tells whether a tag already is one, and joins those of several platforms."""
 
 import functools
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -55,15 +55,16 @@ class Publisher:
         for repository in self._repositories():
             repository.check_writable()
 
-    def upload_early(self, image: Image, *, whole: bool = False) -> None:
-        """Starts to upload the layers that are in the store, or with `whole` all of them."""
+    def upload_early(self, image: Image) -> None:
+        """Starts to upload the steps' layers. Only verification searches a given base for credentials."""
 
         def upload(layer: Blob, repository: Repository) -> None:
             if not self._registries.is_located(layer):
                 self._note_layers(image.platform)  # what our names hold now may have the layer already
             self._registries.place_layer(image, layer, repository)
 
-        layers = [layer.blob for layer in image.layers if whole or self._registries.is_local(layer.blob)]
+        own = [layer.blob for layer in image.layers if layer.made_by != "base image"]
+        layers = [*filter(self._registries.is_local, own)]
         pairs = [(layer, repository) for layer in layers for repository in self._repositories()]
         self._early.start((pair, functools.partial(upload, *pair)) for pair in pairs)
 
@@ -89,11 +90,15 @@ class Publisher:
         waivers = [f"waived {check}: {why}" for check, why in self._variant.target.spec.verify.waive.items()]
         return "\n".join(["published and verified already; nothing to download", *waivers])
 
-    def push(self, image: Image, attest: Attest | None = None) -> str:
+    def push(
+        self, image: Image, attest: Attest | None = None, read: Mapping[str, str | None] | None = None
+    ) -> str:
         """Publishes an image under all its names, and returns the digest of the first one's manifest.
 
-        Layers and attachments are in place in every repository before the first tag moves.
+        Layers and attachments are in place in every repository before the first tag moves. `read` has the
+        files that the user's tests read.
         """
+        self._annotations |= proof.annotation_of_files(self._variant, read or {})
         self._early.stop()
         held = {name: found for name in self._all_names(image) if (found := self._at(name, image))}
         # A content tag that is this image is never written again, since tags may be immutable.
@@ -160,7 +165,7 @@ class Publisher:
         return next((found for found in everywhere[::-1] if found and self._proves(found)), None)
 
     def _proves(self, found: Published) -> bool:
-        return proof.satisfies(found.manifest, self._annotations)
+        return proof.satisfies(found.manifest, self._annotations, self._variant)
 
     def _repositories(self) -> list[Repository]:
         return list(dict.fromkeys(map(self._registries.repository, self._names)))

@@ -3,6 +3,7 @@
 import itertools
 import re
 import time
+from dataclasses import replace
 
 from msgspec import structs
 
@@ -81,7 +82,7 @@ def _add(
     if output.blobs:
         build.report(StepResult.of(_STEP, [], status, why, output.layer, seconds))
         build.pins.refuse_unpinned(_STEP, output.unpinned)
-        build.pins.outdated(state.artifacts, finished=False)
+        build.pins.refuse_outdated(state.artifacts, finished=False)
 
 
 def _find_or_provide(build: ImageBuild) -> StepOutput:
@@ -93,7 +94,8 @@ def _find_or_provide(build: ImageBuild) -> StepOutput:
     try:
         pins = StepPins.for_step(build.pins, _STEP)
         if tool := _sh(container, _CHOOSE_TOOL).strip():
-            output = _install(build, container, tool, pins)
+            # Only what is checked against the lock is downloaded, and a gateway would need a Python.
+            output = _install(build, container, tool, replace(pins, closed=pins.offline))
         else:
             probed = _sh(container, lent_python.PROBE)
             output = lent_python.make(build.cache.store, probed, pins.for_ansible())

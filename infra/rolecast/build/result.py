@@ -26,6 +26,8 @@ class ImageResult:
     manifest: str | None = None
     #: Its section of a lock.
     locked: LockedImage | None = None
+    #: The steps that the spec lets keep the network under --locked, each with the reason.
+    unpinned: dict[str, str] = field(default_factory=dict)
     #: In bytes, with its layers unpacked. None until it is built.
     size: int | None = None
     #: The results of the other specs that it copies from. Their steps are among `steps` too.

@@ -1,22 +1,58 @@
-"""Reads the secrets that a spec names."""
+"""Reads a build's secrets: those that the spec names, the host's logins and the vault's passwords."""
 
+import configparser
 import os
+from contextlib import suppress
+from pathlib import Path
 
 from rolecast.errors import UsageError
 from rolecast.masking import Secrets
+from rolecast.net.urls import login_in, tokens_in
 from rolecast.packages import host
-from rolecast.spec import Secret, Target
+from rolecast.provision import process
+from rolecast.spec import Secret, Target, Variant
 
 
-def read_secrets(target: Target) -> Secrets:
-    """Returns the spec's secrets, with the passwords of the host's proxies and pip indexes."""
+def read_secrets(variant: Variant) -> Secrets:
+    target, addresses = variant.target, host.addresses()
     values = {name: _value(target, name, source) for name, source in target.spec.secrets.items()}
-    return Secrets(values, host.logins())
+    tokens = [token for address in addresses for token in tokens_in(address)]
+    files = [path for path in vault_files(variant) if path.is_file() and not os.access(path, os.X_OK)]
+    return Secrets(values, [*map(login_in, addresses)], tokens, [*map(Path.read_bytes, files)])
 
 
-def secret_names(target: Target) -> Secrets:
+def secret_names(variant: Variant) -> Secrets:
     """Returns the spec's secrets without their values, which a plan does not need."""
-    return Secrets(dict.fromkeys(target.spec.secrets, b""))
+    return Secrets(dict.fromkeys(variant.target.spec.secrets, b""))
+
+
+def vault_files(variant: Variant) -> list[Path]:
+    """Returns the files with the vault's passwords: from the command line, variables and ansible.cfg."""
+    environment, parser = (
+        process.environment(variant.target.project),
+        configparser.RawConfigParser(strict=False),
+    )
+    config = Path(environment.get("ANSIBLE_CONFIG", "ansible.cfg"))
+    with suppress(configparser.Error, UnicodeError):  # Ansible says what is wrong with it
+        parser.read(config, encoding="utf-8")
+    keys = ("vault_password_file", "vault_identity_list")
+    texts = {Path(): [environment.get(f"ANSIBLE_{key.upper()}", "") for key in keys]}
+    texts.setdefault(config.parent, []).extend(parser.get("defaults", key, fallback="") for key in keys)
+    return [*map(Path, variant.vault_password_files)] + [
+        (folder / os.path.expanduser(name.rpartition("@")[2].strip())).absolute()
+        for folder in texts
+        for name in filter(None, ",".join(texts[folder]).split(","))
+    ]
+
+
+def secret_inputs(variant: Variant) -> list[str]:
+    """Returns the variables, as env:NAME, and the files through which a task can read a secret."""
+    sources, project = variant.target.spec.secrets.values(), variant.target.project
+    files = [
+        *vault_files(variant),
+        *(project / os.path.expanduser(each.file) for each in sources if each.file),
+    ]
+    return [*(f"env:{each.env}" for each in sources if each.env), *map(os.path.abspath, files)]
 
 
 def _value(target: Target, name: str, source: Secret) -> bytes:

@@ -5,13 +5,14 @@ from copy import copy
 from dataclasses import replace
 
 from rolecast.cache.results import AptLists, RecordName, StepOutput
-from rolecast.lock.file import section_of
+from rolecast.lock.pins import Pins
 from rolecast.net.artifacts import Artifact, Unpinned
 from rolecast.oci.image import Image, Layer
 from rolecast.oci.store import Blob, digest_of
 from rolecast.oci.tars import END
 
 _MADE_BY = "rolecast step: "
+_NO_LOCK = Pins()
 #: What a step carries if it removed all that earlier steps left outside their layers.
 _NOTHING_CARRIED = Blob(digest_of(END), len(END))
 
@@ -57,11 +58,11 @@ class ImageState:
         other.artifacts, other.unpinned, other.records, other._touched = {}, {}, [], dict(self._touched)
         return other
 
-    def apply(self, name: str, output: StepOutput, section: str = "") -> None:
-        """Adds what a step did. `section` is the step's in the lock, if that is not the usual one."""
+    def apply(self, name: str, output: StepOutput, pins: Pins = _NO_LOCK) -> None:
+        """Adds what a step did. `pins` says which of its artifacts the lock holds, and where."""
         if self._image:
             self._image = with_step(self._image, name, output)
-        self.artifacts.setdefault(section or section_of(name), []).extend(output.artifacts)
+        self.artifacts.setdefault(pins.section(name), []).extend(pins.lockable(name, output.artifacts))
         self.unpinned.setdefault(name, []).extend(output.unpinned)
         if output.provides is not None:
             self.provides = output.provides

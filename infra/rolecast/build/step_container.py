@@ -4,12 +4,11 @@ import itertools
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, closing, suppress
 
-from rolecast import provides
+from rolecast import credentials, provides
 from rolecast.build import lent_python
 from rolecast.build.builder import Builder
 from rolecast.cache.results import AptLists, StepOutput
 from rolecast.errors import RolecastError, SurroundingsError
-from rolecast.lock.pins import Pins
 from rolecast.lock.step_pins import StepPins
 from rolecast.masking import Secrets
 from rolecast.net.artifacts import Artifact
@@ -28,10 +27,11 @@ class StepContainer:
     """Call `prepare` and `watch` once, and then `lay_pins`, `spawn` and `take` for each step."""
 
     def __init__(
-        self, builder: Builder, image: Image, load: Callable[[Image], str], secrets: Secrets, pins: Pins
+        self, builder: Builder, image: Image, load: Callable[[Image], str], secrets: Secrets, closed: bool
     ) -> None:
-        """`load` hands an image to the runtime and returns its reference."""
-        self._builder, self._load, self._secrets, self._pins = builder, load, secrets, pins
+        """`load` hands an image to the runtime and returns its reference. A `closed` one has no network."""
+        self._builder, self._load, self._secrets, self._closed = builder, load, secrets, closed
+        self._gateway: Process | None = None
         self._store, self._env, self._carried = builder.cache.store, image.env, image.carried
         self._layers: LayerWriter | None = None
         self._needs_lists = False
@@ -40,7 +40,7 @@ class StepContainer:
         self._hooked: list[PackageManager] = []
         self._container = builder.runtime.start(
             load(image),
-            network="none" if pins.offline else "host",
+            network="none" if closed else "host",
             volumes={WORK: "", DOWNLOADS: DOWNLOADS_VOLUME},
             tmpfs={"/run/secrets": "mode=0755"} if secrets.values else {},
         )
@@ -49,14 +49,21 @@ class StepContainer:
         """Puts in the settings, the secrets, and apt's lists as the steps so far have left them."""
         self.lend_settings(python)
         script = ["set -e", f"cd {WORK}", "mkdir -m 1777 tmp", apt_lists.DROP if lists else ""]
-        script += [manager.setup(bool(self._secrets.values)) for manager in MANAGERS.values()]
+        script += [
+            manager.setup(bool(self._secrets.values or self._secrets.needles))
+            for manager in MANAGERS.values()
+        ]
         self._check(["/bin/sh", "-c", "\n".join(script)], "prepare a container")
         for service in filter(None, (manager.service for manager in MANAGERS.values())):
             self.spawn(["/bin/sh", "-c", service]).close()
         for name, value in self._secrets.values.items():
             self._pass_secret(name, value)
-        if lists and lists.blob and not self._pins.offline:
-            since = None if self._pins.update is None else self._pins.since
+        if python and self._closed and not self._builder.options.offline:
+            from rolecast.build.gateway import open_gateway
+
+            self._gateway = open_gateway(self._container, python)
+        if lists and lists.blob and not self._closed:
+            since = None if self._builder.options.update is None else self._builder.cache.started
             self._needs_lists = not apt_lists.restore(self._container, self._store, lists, since)
 
     def lend_settings(self, python: str | None) -> None:
@@ -102,6 +109,9 @@ class StepContainer:
         """Returns what changed since the container was `below`, and whether that holds the needle."""
         assert self._layers is not None
         layers, secrets = self._layers, self._secrets.needles
+        self._hooked += [
+            each for each in MANAGERS.values() if each.hook_after and self._read(each.hook_after)
+        ]
         self._run_hooks("after")
         texts = self._read(download_log.LOGS)
         changes = layers.take(
@@ -110,11 +120,12 @@ class StepContainer:
             [needle] if needle else [],
             prefixes,
             download_log.INSTALLATION_FILES,
+            credentials.PATHS,
         )
         texts |= self._read(download_log.files_to_read(changes.noted))
         artifacts, unpinned = download_log.downloads_of(texts, changes.noted)
         layers.agent.ask("delete", paths=download_log.leftovers(texts))
-        lists = apt_lists.save(layers, secrets, artifacts if self._pins.offline else ())
+        lists = apt_lists.save(layers, secrets, artifacts if self._closed else ())
         changed = provides.FOLDER in changes.touched
         provided = provides.files_in(self._container.get(provides.FOLDER)) if changed else None
         before, self._carried = self._carried, layers.take_carried(secrets)
@@ -128,6 +139,8 @@ class StepContainer:
             artifacts=artifacts,
             unpinned=unpinned,
             carried=carried,
+            had_network=not self._closed,
+            credentials=credentials.files_among(changes.texts),
         )
         return output, needle in changes.seen
 
@@ -138,6 +151,8 @@ class StepContainer:
                     self._layers.discard()
         finally:
             self._container.close()
+            if self._gateway:
+                self._gateway.close()
 
     def _start_copy(self, image: Image) -> Sandbox:
         """Starts a second container, in which the agent can run too."""
@@ -173,7 +188,8 @@ class StepContainer:
         # Given an empty HOME, the engine fills in the user's own.
         own = {"HOME": "", "USER": user, "LOGNAME": user, "ROLECAST_TMP": f"{WORK}/tmp/{user}"}
         own["container"] = "docker"  # roles look for this to see that they are in a container
-        return host.environment(self._builder.epoch, user) | own
+        of_host = host.environment(self._builder.epoch, user)
+        return {k: v for k, v in of_host.items() if not (self._closed and k.lower().endswith("_proxy"))} | own
 
     def _check(self, argv: Sequence[str], action: str) -> None:
         if (result := self.run(argv)).status:

@@ -9,24 +9,29 @@ from typing import Literal
 
 from msgspec import structs
 
+from rolecast import credentials, provides
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.last_build import LastBuild
 from rolecast.build.lost_edits import lost_edits
 from rolecast.build.prefetch import StandalonePrefetcher
 from rolecast.build.progress import Status, StepResult
+from rolecast.build.secrets import secret_inputs
 from rolecast.cache import keys, reasons
 from rolecast.cache.inputs import digest
 from rolecast.cache.keys import Key
+from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
 from rolecast.cache.results import PlaybookSteps, RecordedStep, RecordName, StepOutput
+from rolecast.errors import CheckError
 from rolecast.lock.step_pins import StepPins
-from rolecast.masking import Secrets
-from rolecast.net.artifacts import Artifact, Unpinned
+from rolecast.masking import Secrets, hide_logins
+from rolecast.net.artifacts import Artifact
 from rolecast.net.urls import hashed
 from rolecast.oci.image import Image
 from rolecast.provision import messages
 from rolecast.provision.messages import Fingerprint, Message
 from rolecast.runtime import Process
+from rolecast.runtime.agent.files import names_path
 
 
 @dataclass
@@ -111,8 +116,10 @@ class Steps:
         build, running = self._build, self._running
         assert running is not None
         name, inputs, project = running.step.name, step.inputs, str(build.variant.target.project)
+        read_a_secret = self._read_a_secret(inputs)
         output, names_project = build.pool.finish_step(name, project.encode(), running.step.prefixes)
-        if names_project or project in step.state:
+        self._screen(name, output, read_a_secret)
+        if names_project or names_path(step.state.encode(), project.encode()):
             self.location = {"location:": digest(project)}
             inputs |= self.location
         output = self._completed(output, step, running)
@@ -202,7 +209,7 @@ class Steps:
         if step.standalone_follows and self._prefetcher:
             self._prefetcher.start()
         done = None if is_standalone else build.state.artifacts
-        running.pins = StepPins.for_step(build.pins, build.pins.section(step.name), done)
+        running.pins = StepPins.for_step(build.pins, step.name, done)
         lists = None if is_standalone else build.state.apt_lists
         container = build.pool.expect_step(running.below, lists, build.state.python, running.pins)
         return messages.Run(container, running.pins.for_ansible())
@@ -211,14 +218,15 @@ class Steps:
         """Adds what Ansible reports of a step to what its container showed, and leaves out secrets."""
         secrets, pins = self._build.secrets, running.pins
         state, rerun = step.state, step.rerun
-        if secrets.found_in(state):
+        if secrets.found_in(state) or hide_logins(state) != state:
             state, rerun = "", rerun or _holds_a_secret(step, secrets)
-        files = [*output.artifacts, *(Artifact(**each) for each in step.downloads if "sha256" in each)]
+        files = [*output.artifacts, *(Artifact(**each) for each in step.downloads)]
         files = [_without_secrets(file, secrets) for file in files]
-        files = self._build.pins.accept(
-            self._build.pins.section(running.step.name), files, list(pins.local_files or ())
-        )
-        unpinned = [*output.unpinned, *(Unpinned(**each) for each in step.downloads if "sha256" not in each)]
+        held = (lock := self._build.pins).lockable(running.step.name, files)
+        files = [
+            *lock.accept(lock.section(running.step.name), held, list(pins.local_files or ())),
+            *(file for file in files if file not in held),
+        ]
         return structs.replace(
             output,
             state=state,
@@ -226,7 +234,7 @@ class Steps:
             idle=step.idle,
             artifacts=files,
             pinned=sorted({file.sha256 for file in files} & {pin.sha256 for pin in pins.pins}),
-            unpinned=[replace(each, name=secrets.mask(each.name)) for each in unpinned],
+            unpinned=[replace(each, name=secrets.mask(each.name)) for each in output.unpinned],
         )
 
     def _remember(
@@ -241,7 +249,8 @@ class Steps:
         lost = (
             lost_edits(build.cache.store, build.state.image.carried, output.carried) if output.carried else []
         )
-        build.state.apply(step.name, output, build.pins.section(step.name))
+        refuse_credentials(build, step.name, output)
+        build.state.apply(step.name, output, build.pins)
         if step.record and not output.rerun:
             build.state.records.append(step.record)
         self.history.append(structs.replace(step, output=structs.replace(output, state="")))
@@ -252,18 +261,48 @@ class Steps:
             build.progress.say(f"warning: {step.name} {warning}")
         build.pins.refuse_unpinned(step.name, output.unpinned)
         if output.artifacts:
-            build.pins.outdated(build.state.artifacts, finished=False)
+            build.pins.refuse_outdated(build.state.artifacts, finished=False)
 
     def _lock_objection(self, name: str, output: StepOutput, made: float) -> str:
-        return self._build.pins.objection(
-            self._build.pins.section(name), output.artifacts, made, output.pinned
-        )
+        pins = self._build.pins
+        if output.had_network and not output.idle and pins.is_closed(name):
+            return "it last ran with the network open"
+        return pins.objection(pins.section(name), pins.lockable(name, output.artifacts), made, output.pinned)
+
+    def _read_a_secret(self, inputs: Mapping[str, str]) -> bool:
+        """Returns whether the running step may have read a secret, in the container or on the controller."""
+        variant = self._build.variant
+        sources, paths = secret_inputs(variant), PathNames(variant.target.project)
+        files = {paths.path(name.removeprefix("file:")) for name in inputs if name.startswith("file:")}
+        return not {*inputs, *files}.isdisjoint(sources) or self._build.pool.secret_was_read()
+
+    def _screen(self, name: str, output: StepOutput, read_a_secret: bool) -> None:
+        """Raises if a new layer holds a credential or a secret, and removes it from the store."""
+        store, secrets = self._build.cache.store, self._build.secrets
+        if read_a_secret and (secrets.needles or secrets.words):
+            from rolecast.build.leaks import refuse_secrets
+
+            for blob in output.blobs:
+                refuse_secrets(store, blob, secrets, name)
+        try:
+            refuse_credentials(self._build, name, output)
+        except CheckError:
+            for blob in output.blobs:
+                store.path(blob.digest).unlink(missing_ok=True)
+            raise
 
     def _obstacle(self, name: str, record: Record[StepOutput]) -> str:
         """Returns why a record whose inputs hold cannot be used, or "" if it can."""
         if reason := record.result.rerun or self._lock_objection(name, record.result, record.made):
             return reason
         return "" if self._build.cache.has_blobs(record.result) else "its layer is no longer in the cache"
+
+
+def refuse_credentials(build: ImageBuild, step: str, output: StepOutput) -> None:
+    """Raises if a step leaves a credential that the spec does not waive. It has not been shared yet."""
+    env = provides.environment(provides.parse(output.provides or {}), {})
+    subjects = [*output.credentials, *credentials.variables_among(env)]
+    credentials.refuse(step, subjects, build.variant.target.spec.verify.waive)
 
 
 def _holds_a_secret(step: messages.StepEnded, secrets: Secrets) -> str:
@@ -280,4 +319,4 @@ def _without_secrets(file: Artifact, secrets: Secrets) -> Artifact:
     if not secrets.found_in(f"{file.url} {file.name} {file.file}"):
         return file
     name = hashed(file.name) if secrets.found_in(file.name) else file.name
-    return replace(file, url="", name=name, file=secrets.mask(file.file))
+    return replace(file, url=secrets.mask(file.url), name=name, file=secrets.mask(file.file))

@@ -22,6 +22,7 @@ from rolecast.cache.results import (
 from rolecast.net.artifacts import Artifact
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import Blob
+from rolecast.settings import SHIPPED
 
 R = TypeVar("R", bound=Result)
 
@@ -39,13 +40,16 @@ _SOURCES = {
         "build/lent_python.py",
         "build/python.py",
         "build/step_container.py",
+        "credentials.py",
+        "build/leaks.py",
         "lock/step_pins.py",
         "packages/**/*.py",
-        "packages/apt/data/dpkg-deb.sh",
+        "packages/apt/data/*.sh",
+        "roles/rolecast_conda/controller/conda_prefix/*.py",
         "provision/process.py",
         "provision/runner/**/*.py",
     ),
-    "direct": ("build/copy/*.py", "oci/tree.py"),
+    "direct": ("build/copy/*.py", "oci/tree.py", "credentials.py", "build/leaks.py"),
     "merging": ("oci/merge.py",),
 }
 
@@ -66,7 +70,7 @@ def behaviour(part: str) -> str:
     """
     hashed = hashlib.sha256()
     for pattern in _SOURCES[part]:
-        files = sorted(_PACKAGE.glob(pattern))
+        files = sorted((SHIPPED if pattern.startswith("roles/") else _PACKAGE).glob(pattern))
         assert files, f"nothing matches {pattern}"
         for file in files:
             hashed.update(file.read_bytes())

@@ -65,6 +65,10 @@ class StepOutput(Result, frozen=True):
     #: The hashes of those artifacts that a lock chose.
     pinned: Sequence[Sha256] = ()
     unpinned: Sequence[Unpinned] = ()
+    #: Whether it could have taken more than its artifacts, since it ran with the network open.
+    had_network: bool = False
+    #: The files with credentials that a waiver let through.
+    credentials: Sequence[str] = ()
     #: All that the steps so far have left outside their layers, if this step changed that.
     carried: Blob | None = None
     #: The archive of the Python that a base without one is lent.

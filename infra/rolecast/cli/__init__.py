@@ -34,6 +34,8 @@ COMMANDS = {
     "prune": "Free the cache, and clear what builds left on the engine.",
     "completion": "Print the completion script for bash, zsh or fish.",
 }
+#: A bug of rolecast's own, as sysexits.h numbers it.
+INTERNAL_ERROR = 70
 INTERRUPTED = 130
 
 
@@ -57,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if args.verbose:
             sys.excepthook(type(error), error, error.__traceback__)
-        outcome = _failure(SurroundingsError.exit_status, *_describe(error))
+        outcome = _failure(*_describe(error))
     if args.json:
         _print(json.dumps({"ok": outcome.status == 0, **outcome.document}, indent=2))
     elif outcome.text:
@@ -113,10 +115,14 @@ def _print(text: str) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
-def _describe(error: Exception) -> tuple[str, str]:
+def _describe(error: Exception) -> tuple[int, str, str]:
     if isinstance(error, OSError):
-        return (known := from_system(error)).message, known.hint
-    return f"{type(error).__name__}: {error}", "this is a bug in rolecast; -v shows the traceback."
+        return (known := from_system(error)).exit_status, known.message, known.hint
+    return (
+        INTERNAL_ERROR,
+        f"{type(error).__name__}: {error}",
+        "this is a bug in rolecast; -v shows the traceback.",
+    )
 
 
 def _failure(status: int, message: str, hint: str = "") -> Outcome:

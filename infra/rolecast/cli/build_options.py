@@ -93,6 +93,7 @@ def _image(built: ImageResult) -> dict[str, object]:
         "verified": built.published or bool(built.report and built.report.ok),
         "published": built.published,
         "manifest": built.manifest,
+        "unpinned": built.unpinned,
         "steps": [asdict(step) | {"seconds": round(step.seconds, 2)} for step in built.steps],
         "checks": built.report.to_json()["checks"] if built.report else [],
         "checks_reused": built.report.checks_reused if built.report else 0,

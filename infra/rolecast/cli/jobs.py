@@ -2,15 +2,19 @@
 
 import argparse
 import json
+import os
+import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 
 import yaml
 
+from rolecast.credentials import variables_among
 from rolecast.errors import UsageError
 from rolecast.spec import Variant
 from rolecast.spec.matrix import combinations, selectors
+from rolecast.spec.templates import extra_variables
 
 _GITHUB_LIMIT = 256
 
@@ -25,6 +29,7 @@ class Job:
 
 def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, per_platform: bool) -> Job:
     """Returns the job that builds a variant as it was planned, with every option that shapes the image."""
+    _refuse_secrets(variant, args.extra_vars)
     grid = combinations(variant.target.spec.matrix, variant.target.document)
     options: Mapping[str, Sequence[str | None]] = {
         "--only": selectors(dict(variant.values), grid),
@@ -51,6 +56,20 @@ def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, pe
     words += [f"{option}={value}" for option, values in options.items() for value in values if value]
     words += [switch for switch, is_on in switches.items() if is_on]
     return Job(variant.refs[0], shlex.join(words), (platform or "").partition("/")[2])
+
+
+def _refuse_secrets(variant: Variant, extra_vars: Sequence[str]) -> None:
+    """Raises if -e gives a secret, since a job's command is printed and kept in the CI system's logs."""
+    declared = [os.environ.get(each.env or "") for each in variant.target.spec.secrets.values()]
+    for word in (word for word in extra_vars if not word.startswith("@")):
+        texts = {
+            name: json.dumps(value, default=str).strip('"') for name, value in extra_variables([word]).items()
+        }
+        pairs = [*texts.items(), *re.findall(r'"([^"]+)": "([^"]*)"', " ".join(texts.values()))]
+        for name, text in pairs:
+            if variables_among({str(name): text}) or any(value and value in text for value in declared):
+                hint = "pass it under the spec's `secrets`, or as -e @FILE with a file that each job has."
+                raise UsageError(f"-e {name} looks like a secret, and the jobs' commands would show it", hint)
 
 
 def _github(jobs: Sequence[Job]) -> str:

@@ -13,8 +13,11 @@ from rolecast import settings
 from rolecast.cache import downloads
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.lock.pins import NOWHERE, VENDOR_AGAIN, listed
+from rolecast.masking import HIDDEN
 from rolecast.net.artifacts import Artifact
 from rolecast.net.transfer import NotFoundError
+from rolecast.net.urls import login_in, tokens_in, without_secrets
+from rolecast.packages import git, host
 from rolecast.packages.managers import LOCKABLE
 
 #: A vendor folder holds each file as FORMAT/SHA256/NAME.
@@ -44,7 +47,7 @@ class ArtifactFetcher:
             with suppress(SurroundingsError, OSError):
                 self.find(absent)
 
-        if absent := [file for file in files if not _cached(file).exists()]:
+        if absent := [file for file in files if not cached_path(file).exists()]:
             threading.Thread(target=work, name="early downloads", daemon=True).start()
 
     def keep(self, files: Sequence[Artifact]) -> list[Artifact]:
@@ -56,7 +59,8 @@ class ArtifactFetcher:
         def reach(file: Artifact) -> Path | None:
             try:
                 return self._find_one(file)
-            except downloads.WrongHashError:
+            except downloads.WrongHashError as error:
+                error.hint += " If it changes with each request, list its step under `unpinned` in the spec."
                 raise
             except SurroundingsError:
                 return None
@@ -79,6 +83,8 @@ class ArtifactFetcher:
             return self._search(file)
 
     def _search(self, file: Artifact) -> Path | None:
+        if file.kind == "git":
+            return self._search_snapshot(file)
         with suppress(NotFoundError):
             return self._fetch(file, [])
         if self._vendor and (vendored := place_in(self._vendor, file)).is_file():
@@ -87,12 +93,20 @@ class ArtifactFetcher:
                     f"refused {file}: its sha256 should be {file.sha256}, but {vendored} has {actual}",
                     VENDOR_AGAIN,
                 )
-            copy_whole(vendored, _cached(file))
+            copy_whole(vendored, cached_path(file))
         with suppress(NotFoundError):
+            urls = [] if self.offline else LOCKABLE[file.kind].addresses(file)
             return self._fetch(
-                file, [] if self.offline else [*dict.fromkeys(LOCKABLE[file.kind].addresses(file))]
+                file, [u for u in dict.fromkeys(map(_with_credentials, urls)) if HIDDEN not in u]
             )
         return None
+
+    def _search_snapshot(self, file: Artifact) -> Path | None:
+        """Finds a git repository's snapshot. git checks it when a task clones from it."""
+        places = [cached_path(file), *([place_in(self._vendor, file)] if self._vendor else [])]
+        if not any(map(Path.is_file, places)) and file.url and not self.offline:
+            git.write_snapshot(file, file.url, places[0])
+        return next(filter(Path.is_file, places), None)
 
     @staticmethod
     def _fetch(file: Artifact, urls: Sequence[str]) -> Path:
@@ -113,7 +127,19 @@ def write_vendor(folder: Path, files: Sequence[Artifact]) -> None:
         copy_whole(path, place_in(folder, file))
 
 
-def _cached(file: Artifact) -> Path:
+def _with_credentials(url: str) -> str:
+    """Gives an address from a record the login and token of the host's own address on that server."""
+    scheme, _, rest = url.partition("://")
+    for address in () if login_in(url) else host.addresses():
+        if without_secrets(address).split("/")[:3] == url.split("/")[:3]:
+            for token in tokens_in(without_secrets(address)):
+                rest = rest.replace(HIDDEN, token, 1)
+            if login := login_in(address):
+                return f"{scheme}://{login}@{rest}"
+    return f"{scheme}://{rest}"
+
+
+def cached_path(file: Artifact) -> Path:
     return settings.cache_dir() / "downloads" / file.sha256
 
 

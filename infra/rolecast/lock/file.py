@@ -38,7 +38,10 @@ Lock = Mapping[str, LockedImage]
 
 def read_lock(path: Path) -> Lock | None:
     try:
-        document = yaml.load(path.read_bytes(), Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        text = path.read_bytes()
+        if re.search(rb"(?:[\[{-] *){20}|[&*]\w+[\s,\]]", re.sub(rb'"[^"\n]*"', b"", text)):
+            raise ValueError("it is nested too deep, or has aliases")  # either could crash the C parser
+        document = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         if document["version"] != str(VERSION):
             raise UsageError(f"{path} has format {document['version']}", "it needs a newer rolecast.")
         return {
@@ -51,7 +54,7 @@ def read_lock(path: Path) -> Lock | None:
         }
     except FileNotFoundError:
         return None
-    except (AttributeError, KeyError, TypeError, ValueError, yaml.YAMLError) as error:
+    except (AttributeError, KeyError, TypeError, ValueError, RecursionError, yaml.YAMLError) as error:
         hint = "take it from version control again, or delete it and run `rolecast lock`."
         raise UsageError(f"{path} is not a lock of rolecast's: {error}", hint) from error
 

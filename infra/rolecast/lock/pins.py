@@ -10,6 +10,7 @@ from rolecast.errors import SurroundingsError, UsageError
 from rolecast.lock.changes import changes
 from rolecast.lock.file import LockedImage, section_of
 from rolecast.net.artifacts import Artifact, Unpinned, plain_name
+from rolecast.packages.managers import LOCKABLE
 
 #: In Debian's pool, the packages that are built together share a folder.
 _SOURCE_FOLDER = re.compile(r"pool/(updates/)?[^/]+/(lib)?\w/([^/]+)/")
@@ -30,7 +31,18 @@ class Pins:
     offline: Path | None = None
     #: The packages to update. None means no update, and an empty list means all.
     update: Sequence[str] | None = None
+    #: The steps that keep the network under --locked, each with the spec's reason.
+    unpinned: Mapping[str, str] = field(default_factory=dict)
     since: float = field(default_factory=time.time)
+
+    def is_closed(self, step: str) -> bool:
+        """Returns whether a step may reach nothing but what the lock pins."""
+        return self.offline is not None or (self.exact and step not in self.unpinned)
+
+    def lockable(self, step: str, files: Sequence[Artifact]) -> list[Artifact]:
+        """Returns the files that the lock holds a step to. An unpinned one keeps only its packages."""
+        floating = [kind for kind in LOCKABLE if step in self.unpinned and LOCKABLE[kind].floats_if_unpinned]
+        return [file for file in files if file.kind not in floating]
 
     def section(self, step: str) -> str:
         """Returns the lock's section for a step. Release 0.1 locked the parts of install_deps as one."""
@@ -71,11 +83,8 @@ class Pins:
 
     def refuse_unpinned(self, step: str, unpinned: Sequence[Unpinned]) -> None:
         """Raises under --locked if a step took packages that no lock can hold."""
-        if self.exact and (packages := [each for each in unpinned if each.is_package]):
-            raise UsageError(
-                f"{step} takes packages that a lock cannot pin: {listed(packages)}",
-                "take them with apt, dnf, pip 22.2 or later, rolecast_conda or get_url, or drop --locked.",
-            )
+        if unpinned and self.exact and step not in self.unpinned:
+            raise UsageError(f"{step} takes packages that a lock cannot pin: {listed(unpinned)}", cure(step))
 
     def accept(self, step: str, files: Sequence[Artifact], local_files: Sequence[Artifact]) -> list[Artifact]:
         """Checks what a step has just downloaded against the lock, and returns the entries for its record."""
@@ -90,22 +99,22 @@ class Pins:
                     f"{step} got {found}: the locked {pin.version} is {NOWHERE}",
                     f"point one of those at a copy, or move on with `rolecast lock --update {pin.name}`.",
                 )
+            if pin in self.files(step) and all(pin.sha256 != file.sha256 for file in files):
+                raise UsageError(
+                    f"{step} took {found}, and the lock has {pin.version or pin.filename}",
+                    f"move the pin with `rolecast lock --update {pin.name}`.",
+                )
         known = {pin.sha256: pin for pin in self.versions(step)}
-        own = {file for file in files if file.url.startswith("http") or file.kind == "url"}
+        own = {file for file in files if file.url.startswith("http") or file.kind in ("url", "git", "galaxy")}
         return sorted(own | {known.get(file.sha256, file) for file in set(files) - own})
 
-    def outdated(self, files: Mapping[str, Sequence[Artifact]], finished: bool) -> str:
-        """Returns how the build differs from the lock, or "". Under --locked it raises instead."""
-        if self.locked is None or self.update is not None:
-            return ""
+    def refuse_outdated(self, files: Mapping[str, Sequence[Artifact]], finished: bool) -> None:
+        """Raises under --locked if the build took other files than the lock's, or at its end fewer."""
         differing = [str(change) for change in changes(self._steps, files) if change.new or finished]
-        if not differing:
-            return ""
-        more = [f"and {len(differing) - _SHOWN} more"] * (len(differing) > _SHOWN)
-        message = "\n  ".join(["the lock is outdated:", *differing[:_SHOWN], *more])
-        if self.exact:
+        if self.exact and differing:
+            more = [f"and {len(differing) - _SHOWN} more"] * (len(differing) > _SHOWN)
+            message = "\n  ".join(["the lock is outdated:", *differing[:_SHOWN], *more])
             raise UsageError(message, "run `rolecast lock`.")
-        return message
 
     @property
     def _steps(self) -> Mapping[str, Sequence[Artifact]]:
@@ -123,8 +132,13 @@ class Pins:
         return [
             (file, pin)
             for file, pin in rivals
-            if pin and (file.kind != "url" or pin.group in ("", file.group))
+            if pin and (file.kind not in ("url", "git") or pin.group in ("", file.group))
         ]
+
+
+def cure(step: str) -> str:
+    """Returns the way past the lock for a step whose downloads cannot be pinned."""
+    return f"if no lock can pin it, put `unpinned: {{{step}: REASON}}` in the spec, to keep the network."
 
 
 def listed(things: Sequence[object]) -> str:

@@ -1,13 +1,17 @@
 """Matches a spec's variants with the sections of its lock."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+from rolecast.cache.file_lock import file_lock
+from rolecast.cache.inputs import digest
 from rolecast.errors import UsageError, suggest
-from rolecast.lock.file import Lock, LockedImage, read_lock
+from rolecast.lock.changes import Change, changes
+from rolecast.lock.file import Lock, LockedImage, read_lock, write_lock
 from rolecast.lock.pins import Pins
 from rolecast.net.artifacts import plain_name
+from rolecast.settings import cache_dir
 from rolecast.spec import Debian, Target, Variant
 from rolecast.spec.matrix import combinations, spelled
 from rolecast.spec.reader import shown
@@ -20,6 +24,8 @@ class LockOptions:
     exact: bool = False
     offline: Path | None = None
     update: tuple[str, ...] | None = None
+    #: Whether the command is `lock`, which may give the lock another base.
+    rewriting: bool = False
 
 
 def lock_path(target: Target) -> Path:
@@ -34,25 +40,22 @@ def base_name(variant: Variant) -> str:
     return f"debian:{variant.base.debian}" if isinstance(variant.base, Debian) else variant.base
 
 
-def pins_for(variant: Variant, platform: str, options: LockOptions, say: Callable[[str], None]) -> Pins:
-    """Returns what the lock asks of a variant, and warns or raises if the lock does not cover it."""
+def pins_for(variant: Variant, platform: str, options: LockOptions) -> Pins:
+    """Returns what the lock asks of a variant. Raises if the build cannot follow the lock."""
     if options.offline and not options.offline.is_dir():
         raise UsageError(f"there is no folder {options.offline}", "`rolecast lock --vendor DIR` makes one.")
     path, name = lock_path(variant.target), section_name(platform, variant.values)
     lock = read_lock(path)
-    locked, problem = lock.get(name) if lock else None, ""
-    if lock is None:
-        problem = f"there is no {shown(path)}"
-    elif locked is None:
+    locked = lock.get(name) if lock else None
+    if options.exact and not locked:
         problem = f"the lock is outdated: it has no section for {name}"
-    elif locked.base != base_name(variant) or bool(locked.suites) != isinstance(variant.base, Debian):
-        problem = f"the lock is outdated: its base is {locked.base}, not {base_name(variant)}"
+        raise UsageError(f"there is no {shown(path)}" if lock is None else problem, "run `rolecast lock`.")
+    if locked and (locked.base != base_name(variant) or (locked.suites and isinstance(variant.base, str))):
+        if not options.rewriting:
+            problem = f"the lock is outdated: its base is {locked.base}, not {base_name(variant)}"
+            raise UsageError(problem, "run `rolecast lock`.")
         locked = None
-    if problem and options.exact:
-        raise UsageError(problem, "run `rolecast lock`.")
-    if problem and lock is not None:
-        say(f"warning: {problem}")
-    return Pins(locked, options.exact, options.offline, options.update)
+    return Pins(locked, options.exact, options.offline, options.update, variant.target.spec.unpinned)
 
 
 def check_names(lock: Lock, names: Sequence[str]) -> None:
@@ -61,6 +64,23 @@ def check_names(lock: Lock, names: Sequence[str]) -> None:
     for name in names:
         if plain_name(name) not in map(plain_name, known):
             raise UsageError(f'the lock has no package named "{name}"', suggest(name, known))
+
+
+def add_to_lock(variant: Variant, platform: str, taken: LockedImage) -> list[Change]:
+    """Adds to the spec's lock, if it has one, the files that are new to it. Returns those additions."""
+    path, name = lock_path(variant.target), section_name(platform, variant.values)
+    if not path.exists():
+        return []
+    with file_lock(cache_dir() / "locks" / digest(str(path))):
+        lock = read_lock(path) or {}
+        known = lock.get(name, replace(taken, steps={}))
+        added = [replace(each, old=None) for each in changes(known.steps, taken.steps) if each.new]
+        steps = {step: list(files) for step, files in known.steps.items()}
+        for each in added:
+            steps.setdefault(each.step, []).extend(filter(None, [each.new]))
+        if added:
+            write_lock(path, {**lock, name: replace(known, steps=steps)})
+    return added
 
 
 def merged(target: Target, old: Lock, new: Lock) -> dict[str, LockedImage]:

@@ -8,8 +8,6 @@ from typing import Annotated
 from msgspec import Meta
 
 Sha256 = Annotated[str, Meta(pattern=r"^[0-9a-f]{64}\Z")]
-#: Ansible's modules that download something which is not a package, and which a lock does not hold.
-UNPINNED_MODULES = ("git", "subversion", "unarchive", "uri")
 
 
 @dataclass(frozen=True, order=True)
@@ -50,10 +48,6 @@ class Unpinned:
 
     def __str__(self) -> str:
         return f"{self.name} (by {self.tool})"
-
-    @property
-    def is_package(self) -> bool:
-        return self.tool not in UNPINNED_MODULES
 
 
 def plain_name(name: str) -> str:

@@ -64,12 +64,17 @@ class _Settings(msgspec.Struct, rename="pascal"):
     working_dir: str | None = None
 
 
+class _HistoryLine(msgspec.Struct):
+    created_by: str | None = None
+
+
 class _Configuration(msgspec.Struct):
     os: str
     architecture: str
     rootfs: _RootFs
     config: dict[str, Any] | None = None
     created: str | None = None
+    history: list[_HistoryLine] | None = None
 
 
 def read_image(file: ImageFile, store: Store | None, platform: str) -> ImageInfo:
@@ -99,7 +104,8 @@ def read_image(file: ImageFile, store: Store | None, platform: str) -> ImageInfo
     except (KeyError, ValueError, msgspec.MsgspecError, *STREAM_ERRORS) as error:
         raise UsageError(f"cannot read {file}: {error}", f"give {SPELLINGS}.") from None
     own = f"{found.os}/{found.architecture}"
-    return ImageInfo(digest_of(data), layers, found.config or {}, own, size, found.created or "")
+    history = tuple(line.created_by or "" for line in found.history or ())
+    return ImageInfo(digest_of(data), layers, found.config or {}, own, size, found.created or "", (), history)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import re
 import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -50,28 +50,30 @@ def name_in_layout(file: ImageFile, ref: str) -> str:
     )
 
 
-def write_image(
+def staged_image(
     file: ImageFile, image: Image, refs: Sequence[str], read: Callable[[Blob], Iterator[bytes]]
-) -> None:
-    """Replaces an archive, or the image of the same name in a layout. A failure leaves the old one."""
+) -> AbstractContextManager[None]:
+    """Writes an image before the block, and replaces the archive or its namesake in a layout after it."""
     check_writable(file)
     path = file.path.resolve()
     if _is_docker(file):
         refs = [file.name if Name.parse(file.name).tag else f"{file.name}:latest"] if file.name else refs
-        _write_whole(path, archive.archive(image, refs, read, ref_name=Name.parse(refs[0]).reference))
-    elif file.transport != FOLDER:
-        _write_whole(path, archive.archive(image, refs, read, ref_name=name_in_layout(file, refs[0])))
-    else:
-        _write_layout(path, image, archive.index_entry(image, refs[0], name_in_layout(file, refs[0])), read)
+        return _staged(path, archive.archive(image, refs, read, ref_name=Name.parse(refs[0]).reference))
+    if file.transport != FOLDER:
+        return _staged(path, archive.archive(image, refs, read, ref_name=name_in_layout(file, refs[0])))
+    return _staged_layout(
+        path, image, archive.index_entry(image, refs[0], name_in_layout(file, refs[0])), read
+    )
 
 
 def _is_docker(file: ImageFile) -> bool:
     return file.transport == DOCKER_ARCHIVE
 
 
-def _write_layout(
+@contextmanager
+def _staged_layout(
     folder: Path, image: Image, entry: dict[str, Any], read: Callable[[Blob], Iterator[bytes]]
-) -> None:
+) -> Iterator[None]:
     """Writes index.json last, so that it never names what is not there yet."""
     is_new = not folder.exists()
     folder.mkdir(exist_ok=True)
@@ -80,15 +82,16 @@ def _write_layout(
         with suppress(OSError):  # NFS cannot lock a folder
             fcntl.flock(handle, fcntl.LOCK_EX)  # the variants of a matrix take turns
         try:
-            _write_whole(folder / "oci-layout", [archive.LAYOUT_FILE])
+            files = {"oci-layout": archive.LAYOUT_FILE, **archive.documents(image)}
+            layers = {archive.blob_path(blob.digest): read(blob) for blob in archive.stored_layers(image)}
             (folder / "blobs/sha256").mkdir(parents=True, exist_ok=True)
-            for blob in archive.stored_layers(image):
-                _write_whole(folder / archive.blob_path(blob.digest), read(blob))
-            for path, data in archive.documents(image).items():
-                _write_whole(folder / path, [data])
+            for path, chunks in [*layers.items(), *((path, [data]) for path, data in files.items())]:
+                with _staged(folder / path, chunks):
+                    pass
             index = _index(folder)
             index["manifests"] = [*(e for e in index["manifests"] if _name(e) != _name(entry)), entry]
-            _write_whole(folder / "index.json", [canonical(index)])
+            with _staged(folder / "index.json", [canonical(index)]):
+                yield
         except BaseException:
             if is_new and not (folder / "index.json").exists():
                 shutil.rmtree(folder, ignore_errors=True)
@@ -111,7 +114,8 @@ def _index(folder: Path) -> dict[str, Any]:
         ) from None
 
 
-def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
+@contextmanager
+def _staged(path: Path, chunks: Iterable[bytes]) -> Iterator[None]:
     """Writes to a file with no name where the system has those, so that even SIGKILL leaves nothing."""
     partial = path.with_name(f".partial-{secrets.token_hex(4)}")
     try:
@@ -122,6 +126,7 @@ def _write_whole(path: Path, chunks: Iterable[bytes]) -> None:
         with open(handle, "wb") as file:
             file.writelines(chunks)
             file.flush()
+            yield
             if not partial.exists():  # with a folder's descriptor, Python follows the link
                 os.link(f"/proc/self/fd/{handle}", partial, src_dir_fd=handle)
         partial.replace(path)

@@ -30,7 +30,6 @@ class Conda(PackageManager):
     name = "conda"
     install_command = "conda install -c conda-forge"
     installation_files = r".*/conda-meta/([^/]+)\.json"
-    pinned_by_ansible = True
 
     def place(self, file: Artifact) -> None:
         return None

@@ -21,7 +21,12 @@ class Locked:
     pins: Sequence[Artifact]
     #: Those whose files the controller has, with their paths there.
     files: Mapping[Artifact, Path]
-    offline: bool
+    #: Whether those files are all that the tool may have, so that it must not ask an index.
+    offline: bool = False
+    #: In a sandbox with no network, the proxy through which the tool may fetch the files that are missing.
+    gateway: str = ""
+    #: Whether the step may take nothing but these pins.
+    closed: bool = False
 
     @property
     def versions(self) -> dict[str, str]:
@@ -46,14 +51,16 @@ class PackageManager:
     installation_files = ""
     #: Files in the container whose texts `downloads` needs.
     logs: Sequence[str] = ()
-    #: Whether an Ansible task applies its pins, and not a setting in the container.
-    pinned_by_ansible = False
+    #: Whether a step that the spec lists under `unpinned` takes these files afresh.
+    floats_if_unpinned = False
     #: Whether to fetch a later step's locked files early. Not for those of steps that often stay cached.
     is_fetched_early = False
     #: A shell command that runs in the background for as long as the container does.
     service = ""
     #: If the image has this file, `hook` is run before and after each step.
     hook_if = ""
+    #: If a step leaves a file that matches one of these patterns, `hook` is run after it.
+    hook_after: Sequence[str] = ()
 
     def environment(self, user: str) -> dict[str, str]:
         """Returns the variables that each of a user's commands gets."""
@@ -74,6 +81,10 @@ class PackageManager:
     def place(self, file: Artifact) -> str | None:
         """Returns a locked file's path under LOCKED, or None if it stays on the controller."""
         return f"{self.name}/{file.sha256}/{file.filename}"
+
+    def needs_network(self, locked: Locked) -> bool:
+        """Returns whether a step needs more than the files that the controller has."""
+        return any(pin not in locked.files for pin in locked.pins)
 
     def pin(self, locked: Locked) -> dict[str, str]:
         """Returns the settings that hold a step to its lock, by their paths under LOCKED."""

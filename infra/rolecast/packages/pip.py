@@ -1,4 +1,4 @@
-"""pip, and the other installers of Python packages."""
+"""pip and uv, which share their pins, and the other installers of Python packages."""
 
 import configparser
 import json
@@ -7,6 +7,7 @@ import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
@@ -17,7 +18,10 @@ from rolecast.net.urls import without_secrets
 from rolecast.packages.manager import Locked, PackageManager
 from rolecast.runtime.paths import DOWNLOADS, LOCKED, WORK
 
-LOG = f"{WORK}/pip-log"
+#: pip's reports, and what pip_hook.py found that uv has downloaded.
+LOG, _UV_LOG = f"{WORK}/pip-log", f"{WORK}/uv-log"
+#: The group of a package that was asked for by its address, for which no folder of files can stand in.
+_DIRECT = "direct"
 #: pip writes each report over the last, so it is given a pipe. This command empties the pipe into LOG.
 _COLLECT_REPORTS = f"""cd {WORK}
 while cat pip-report > pip-last; do printf '\\0' | cat pip-last - >> {LOG}; done"""
@@ -34,19 +38,26 @@ class Pip(PackageManager):
     install_command = "pip install"
     installation_files = _INSTALLER
     service = _COLLECT_REPORTS
+    hook_after = (LOG, f"{WORK}/tmp/uv-*/CACHEDIR.TAG")
 
     def environment(self, user: str) -> dict[str, str]:
         return {
             "PIP_CACHE_DIR": f"{WORK}/pip",
             "PIP_REPORT": f"{WORK}/pip-report",
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
-            # pip reads these before /etc/pip.conf, so what a role configures still wins.
+            "UV_CACHE_DIR": f"{WORK}/tmp/uv-{user}",
+            "UV_LINK_MODE": "copy",
+            # What a role configures still wins: pip reads these before /etc/pip.conf, and uv takes the first.
             "XDG_CONFIG_DIRS": f"/etc/xdg:{WORK}/xdg:{LOCKED}/xdg",
         } | ({} if user == "root" else {"PIP_NO_CACHE_DIR": "1"})
 
     def files(self, python: str | None) -> dict[str, bytes]:
         lines = ["[global]", *(f"{key} = {value}" for key, value in pip_settings().items()), ""]
-        return {"xdg/pip/pip.conf": "\n".join(lines).encode()}
+        return {
+            "xdg/pip/pip.conf": "\n".join(lines).encode(),
+            "locked/xdg/uv/uv.toml": _uv_settings(Locked((), {})).encode(),
+            "pip/hook.py": Path(__file__).with_name("pip_hook.py").read_bytes(),
+        }
 
     def setup(self, has_secrets: bool) -> str:
         """Shares pip's cache of responses between builds, unless an index could repeat a secret in them.
@@ -55,29 +66,47 @@ class Pip(PackageManager):
         """
         shared = [] if has_secrets else [f"{DOWNLOADS}/pip/{kind}" for kind in ("http", "http-v2")]
         links = "".join(f"; mkdir -p {folder}; ln -s {folder} pip/" for folder in shared)
-        return f"mkdir -p pip; mkfifo -m 666 pip-report{links}"
+        return f"mkdir -p pip; ln -s /etc/uv xdg/uv; mkfifo -m 666 pip-report{links}"
 
     def place(self, file: Artifact) -> str:
         return f"pip/{file.filename}"
 
+    def needs_network(self, locked: Locked) -> bool:
+        return super().needs_network(locked) or any(pin.group == _DIRECT for pin in locked.pins)
+
     def pin(self, locked: Locked) -> dict[str, str]:
-        settings = [f"constraint = {LOCKED}/constraints.txt"] * bool(locked.versions)
-        settings += [f"find-links = {LOCKED}/pip"] * bool(locked.files) + ["no-index = true"] * locked.offline
+        """The gateway is for `pip install` alone, since no other command of pip's reports what it takes."""
+        constraints = f"{LOCKED}/constraints.txt" * bool(locked.versions)
+        settings = {
+            "constraint": constraints,
+            "build-constraint": constraints,
+            "find-links": f"{LOCKED}/pip" * bool(locked.files),
+            "no-index": "true" * locked.offline,
+            "proxy": locked.gateway,
+        }
+        lines = ["[install]", *(f"{key} = {value}" for key, value in settings.items() if value), ""]
         return {
             "constraints.txt": "".join(f"{name}==={version}\n" for name, version in locked.versions.items()),
-            "xdg/pip/pip.conf": "\n".join(["[install]", *settings, ""]),
+            "xdg/pip/pip.conf": "\n".join(lines),
+            "xdg/uv/uv.toml": _uv_settings(locked),
+            "pip.json": json.dumps([*map(asdict, locked.files)]),
         }
 
     def files_to_read(self, written: Sequence[str]) -> list[str]:
-        return [LOG, *(path for path in written if re.fullmatch(_INSTALLER, path))]
+        return [LOG, _UV_LOG, *(path for path in written if re.fullmatch(_INSTALLER, path))]
 
     def downloads(self, texts: Mapping[str, str], written: Sequence[str]) -> Iterable[Artifact | Unpinned]:
         reported = list(_reported(texts.get(LOG, "")))
-        pinned = filter(None, map(_artifact, reported))
-        return [*pinned, *_without_hash(reported), *_without_report(texts, reported)]
+        of_uv = [
+            Artifact(**entry | {"url": without_secrets(entry["url"])})
+            for entry in json.loads(texts.get(_UV_LOG, "[]"))
+        ]
+        known = {*(plain_name(item["metadata"]["name"]) for item in reported), *(each.name for each in of_uv)}
+        pinned = [*filter(None, map(_artifact, reported)), *of_uv]
+        return [*pinned, *_without_hash(reported), *_without_report(texts, known)]
 
     def leftovers(self, texts: Mapping[str, str]) -> list[str]:
-        return [LOG, f"{WORK}/pip/wheels"]
+        return [LOG, _UV_LOG, f"{WORK}/pip/wheels"]
 
 
 def pip_settings() -> dict[str, str]:
@@ -106,6 +135,23 @@ def pip_settings() -> dict[str, str]:
     return {key: " ".join(found[key].split()) for key in _SETTINGS if key in found}
 
 
+def _uv_settings(locked: Locked) -> str:
+    """Returns a uv.toml with the host's pip indexes and the step's pins."""
+    of_host, versions = pip_settings(), [f"{name}=={version}" for name, version in locked.versions.items()]
+    settings = {
+        "index-url": of_host.get("index-url"),
+        "extra-index-url": of_host.get("extra-index-url", "").split(),
+        "allow-insecure-host": of_host.get("trusted-host", "").split(),
+        "constraint-dependencies": versions,
+        "build-constraint-dependencies": versions,
+        "find-links": [f"{LOCKED}/pip"] * bool(locked.files),
+        "no-index": locked.offline,
+        "http-proxy": locked.gateway,
+        "https-proxy": locked.gateway,
+    }
+    return "".join(f"{key} = {json.dumps(value)}\n" for key, value in settings.items() if value)
+
+
 def _reported(log: str) -> Iterator[dict[str, Any]]:
     """Yields the packages of pip's reports, which null bytes separate.
 
@@ -126,21 +172,20 @@ def _artifact(item: Mapping[str, Any]) -> Artifact | None:
         return None
     url, metadata = without_secrets(url), item["metadata"]
     file = unquote(url.rpartition("/")[2])
-    return Artifact("pip", plain_name(metadata["name"]), metadata["version"], sha256, file, url=url)
+    group = _DIRECT if item.get("is_direct") and url.startswith("http") else ""
+    return Artifact("pip", plain_name(metadata["name"]), metadata["version"], sha256, file, group, url)
 
 
 def _without_hash(reported: Sequence[Mapping[str, Any]]) -> Iterator[Unpinned]:
-    """Yields the packages that came with no hash, apart from local files and commits given in full."""
+    """Yields the packages that came from the network with no hash, as from version control."""
     for item in reported:
-        source, vcs = item["download_info"], item["download_info"].get("vcs_info", {})
-        is_fixed = vcs and vcs.get("requested_revision") == vcs.get("commit_id")
-        if not (is_fixed or source["url"].startswith("file:") or _artifact(item)):
+        if not (item["download_info"]["url"].startswith("file:") or _artifact(item)):
             yield Unpinned("pip", plain_name(item["metadata"]["name"]))
 
 
-def _without_report(texts: Mapping[str, str], reported: Sequence[Any]) -> Iterator[Unpinned]:
+def _without_report(texts: Mapping[str, str], reported: set[str]) -> Iterator[Unpinned]:
     """Yields the packages that an installer put in place without telling us."""
-    known = {*_BUNDLED, *(plain_name(item["metadata"]["name"]) for item in reported)}
+    known = {*_BUNDLED, *reported}
     for path, installer in texts.items():
         match, tool = re.fullmatch(_INSTALLER, path), "".join(installer.split()[:1]).lower()
         if match and tool in ("pip", "uv", "poetry", "pdm") and plain_name(match[1]) not in known:

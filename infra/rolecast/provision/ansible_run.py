@@ -11,7 +11,7 @@ from rolecast import settings
 from rolecast.cache.scratch import scratch_folder
 from rolecast.errors import Cancelled, StepError
 from rolecast.lock.pins import Pins
-from rolecast.masking import Secrets
+from rolecast.masking import Secrets, hide_logins
 from rolecast.packages import host
 from rolecast.provision import failures, messages, process
 from rolecast.provision.exec_server import ExecServer
@@ -153,7 +153,7 @@ class AnsibleRun:
 
     def _handle(self, message: Message, steps: StepHandler) -> None:
         """Shows or raises a message that needs no answer."""
-        mask = self.secrets.mask
+        mask = self._masked
         match message:
             case messages.TaskStarted(name):
                 self.listener.task_started(mask(name))
@@ -180,9 +180,12 @@ class AnsibleRun:
                 raise StepError("Ansible stopped before the end of the playbook", "its output is above.")
 
     def _refuse(self, refused: messages.Refused, in_step: bool) -> None:
-        masked = replace(refused, message=self.secrets.mask(refused.message))
+        masked = replace(refused, message=self._masked(refused.message))
         raise failures.refusal(masked, self.target, in_step)
 
     def _say(self, text: str) -> None:
         if text.strip():
-            self.listener.say(self.secrets.mask(text))
+            self.listener.say(self._masked(text))
+
+    def _masked(self, text: str) -> str:
+        return hide_logins(self.secrets.mask(text))

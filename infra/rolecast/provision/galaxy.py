@@ -1,6 +1,7 @@
 """Installs the roles and collections of a project's requirements.yml, in the cache."""
 
 import configparser
+import json
 import os
 import re
 import shutil
@@ -8,21 +9,30 @@ import subprocess
 import sys
 import tempfile
 import threading
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from rolecast.cache import keys
 from rolecast.cache.build_cache import BuildCache
 from rolecast.cache.inputs import InputHasher
 from rolecast.cache.paths import PathNames
 from rolecast.errors import RolecastError, SurroundingsError, UsageError
+from rolecast.lock.pins import VENDOR_AGAIN, Pins
 from rolecast.masking import hide
+from rolecast.net.artifacts import Artifact
+from rolecast.net.urls import hashed
 from rolecast.provision import process
 from rolecast.provision.job import LOCALE
-from rolecast.spec.reader import read, read_text, shown
+from rolecast.spec.reader import read, shown
+from rolecast.spec.values import as_yaml
 
+if TYPE_CHECKING:
+    from rolecast.provision.galaxy_pins import Requirement
+
+#: Their section in a lock.
+SECTION = "requirements.yml"
 _FILES = [
     f"{folder}requirements.{end}" for folder in ("", "roles/", "collections/") for end in ("yml", "yaml")
 ]
@@ -34,19 +44,26 @@ _UNREACHABLE = re.compile(
 class Requirements:
     """A project's requirements files, and the folder in which they are installed."""
 
-    def __init__(self, cache: BuildCache, project: Path) -> None:
-        self._cache, self._project = cache, project
+    def __init__(self, cache: BuildCache, project: Path, pins: Pins) -> None:
+        self._cache, self._project, self._pins = cache, project, pins
         self._files = [project / name for name in _FILES if (project / name).is_file()]
-        #: Named after the requirements and the local archives in them. None if there are none.
+        self._wanted = [each for file in self._files for each in _requirements(project, file)]
+        #: Named after the requirements, their pins and the local sources. None if there are none.
         self.folder = cache.folder / "galaxy" / keys.galaxy_folder(self._content()) if self._files else None
 
     @property
     def missing(self) -> bool:
         if self.folder is None:
             return False
-        return not self.folder.is_dir() or (
-            self._cache.no_cache and self.folder.stat().st_mtime < self._cache.started
-        )
+        is_renewed = self._cache.no_cache or self._pins.update is not None
+        return not self.folder.is_dir() or (is_renewed and self.folder.stat().st_mtime < self._cache.started)
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        """The pins of what is installed, but for local sources."""
+        if self.folder is None or self.missing:
+            return []
+        return [Artifact(**each) for each in json.loads((self.folder / "pins.json").read_bytes())]
 
     def install(self, say: Callable[[str], None], cancelled: threading.Event) -> None:
         assert self.folder is not None
@@ -54,18 +71,46 @@ class Requirements:
         with self._cache.locked(str(self.folder), cancelled):
             if not self.missing:
                 return
+            say(f"installing {', '.join(map(shown, self._files))}")
             with tempfile.TemporaryDirectory(dir=self.folder.parent, prefix="partial-") as scratch:
                 fresh = Path(scratch, "content")
                 fresh.mkdir()
-                for file in (file for file in self._files if read(file).data):  # Galaxy refuses an empty one
-                    say(f"installing {shown(file)}")
-                    self._install(file, fresh)
-                os.utime(fresh)
+                pins = self._pins.accept(SECTION, self._fill(fresh), ())
+                (fresh / "pins.json").write_text(json.dumps([*map(vars, pins)]))
                 shutil.rmtree(self.folder, ignore_errors=True)
                 fresh.rename(self.folder)
 
-    def _install(self, file: Path, folder: Path) -> None:
+    def _fill(self, folder: Path) -> list[Artifact]:
+        """Installs the requirements, from the locked archives if all are at hand. Returns their pins."""
+        from rolecast.lock.fetcher import ArtifactFetcher
+        from rolecast.provision import galaxy_pins
+
+        local = [each for each in self._wanted if _local_path(self._project, each) and not each.is_git]
+        remote, pins = [each for each in self._wanted if each not in local], self._pins.files(SECTION)
+        request = hashed(json.dumps([each.file for each in remote]))
+        self._install(local, folder, "--no-deps")
+        own, archives = galaxy_pins.installed(folder), ArtifactFetcher(self._pins.offline).find(pins)
+        is_whole = self._pins.is_whole(SECTION) and any(pin.group.endswith(request) for pin in pins)
+        if is_whole and len(archives) == len(pins):
+            for archive in archives.values():
+                galaxy_pins.unpack(archive, folder)
+            return pins
+        if self._pins.offline:
+            if remote:
+                raise SurroundingsError(
+                    f"{self._pins.offline} lacks the project's requirements", VENDOR_AGAIN
+                )
+            return []
+        shutil.rmtree(folder)  # ansible-galaxy would pass over the dependencies of what it finds installed
+        folder.mkdir()
+        self._install([*local, *galaxy_pins.held_to(pins, remote)], folder)
+        paths = {name: path for name, path in galaxy_pins.installed(folder).items() if name not in own}
+        return list(galaxy_pins.packed(folder, paths, remote, request))
+
+    def _install(self, wanted: Sequence["Requirement"], folder: Path, *options: str) -> None:
         """Runs ansible-galaxy with a temporary home, so that it writes nothing in the user's."""
+        if not wanted:
+            return
         environment, home = process.environment(self._project), folder.parent / "home"
         if not home.exists():
             home.mkdir()
@@ -79,9 +124,9 @@ class Requirements:
             "ANSIBLE_NOCOLOR": "1",
             "LC_ALL": LOCALE,
         }
-        in_utf8 = folder.parent / file.name
-        in_utf8.write_text(read_text(file), encoding="utf-8")
-        command = [sys.executable, "-P", "-m", "ansible", "galaxy", "install", "-r", str(in_utf8)]
+        file, sections = folder.parent / "requirements.yml", ("roles", "collections")
+        file.write_text(as_yaml({s: [dict(e.fields) for e in wanted if e.section == s] for s in sections}))
+        command = [sys.executable, "-P", "-m", "ansible", "galaxy", "install", *options, "-r", str(file)]
         done = subprocess.run(
             command,
             cwd=self._project,
@@ -92,16 +137,17 @@ class Requirements:
             errors="replace",
         )
         if done.returncode:
-            raise _error(file, (done.stderr.strip() or done.stdout).replace(str(in_utf8), str(file)))
+            said = done.stderr.strip() or done.stdout
+            raise _error(self._files[0], said.replace(str(file), str(self._files[0])))
 
     def _content(self) -> Iterator[object]:
-        """Yields the requirements, and a fingerprint of each source on this machine."""
+        """Yields the requirements, their pins, and a fingerprint of each source on this machine."""
         places = PathNames(self._project)
         hasher = InputHasher(places, {}, None)
-        for file in self._files:
-            data = read(file).data
-            yield data
-            for kind, path in _local_inputs(self._project, data):
+        yield sorted(pin.sha256 for pin in self._pins.files(SECTION))
+        for each in self._wanted:
+            yield each.section, dict(each.fields)
+            for kind, path in _local_inputs(self._project, each):
                 yield hasher.fingerprint(f"{kind}:{places.name(str(path))}")
 
 
@@ -127,26 +173,36 @@ def _error(file: Path, said: str) -> RolecastError:
     return kind(f"cannot install {shown(file)}:\n{said}", hint)
 
 
-def _local_inputs(project: Path, data: Any, may_include: bool = True) -> Iterator[tuple[str, Path]]:
-    """Yields the inputs that change with a local source: a git repository's branches, or else its files.
+def _requirements(project: Path, file: Path, may_include: bool = True) -> Iterator["Requirement"]:
+    """Yields a file's entries. It holds a list of roles, or lists under `roles` and `collections`."""
+    from rolecast.provision.galaxy_pins import Requirement
 
-    ansible-galaxy takes a list of roles, or lists under `roles` and `collections`. An entry is a mapping, or
-    a text such as `git+file:///repo#subfolder,version,name`. Paths start from the project.
-    """
-    sections = [data.get("roles"), data.get("collections")] if isinstance(data, dict) else [data]
-    for entry in (entry for section in sections if isinstance(section, list) for entry in section):
-        fields = entry if isinstance(entry, dict) else {"name": entry}
-        if may_include and (included := project / str(fields.get("include", ""))).is_file():
-            yield "file", included
-            yield from _local_inputs(project, read(included).data, may_include=False)
-            continue
-        source = str(next(filter(None, map(fields.get, ("src", "source", "name", "role"))), ""))
-        is_git = source.startswith("git+") or "git" in (fields.get("scm"), fields.get("type"))
-        place = re.split("[,#]", re.sub(r"^(git\+|hg\+)?(file://)?", "", source))[0]
-        path = project / os.path.expanduser(place)
-        git = next((folder for folder in (path / ".git", path) if os.path.isfile(folder / "HEAD")), None)
-        if is_git and git:
-            yield from (("file", git / "HEAD"), ("file", git / "packed-refs"), ("tree", git / "refs"))
-            yield from [("tree", git / "reftable")] * (git / "reftable").is_dir()
-        elif place and os.path.exists(path):
-            yield "tree" if path.is_dir() else "file", path
+    data = read(file).data or []
+    for section, entries in data.items() if isinstance(data, dict) else [("roles", data)]:
+        if section not in ("roles", "collections") or not isinstance(entries or [], list):
+            hint = "write a list of roles, or lists under `roles` and `collections`."
+            raise UsageError(f"{shown(file)} is not a file of requirements", hint)
+        for each in (Requirement.of(section, entry) for entry in entries or ()):
+            if may_include and "include" in each.fields:
+                yield from _requirements(project, project / str(each.fields["include"]), may_include=False)
+            else:
+                yield each
+
+
+def _local_path(project: Path, wanted: "Requirement") -> Path | None:
+    """Returns the source if it is on this machine. Paths start from the project."""
+    place = re.split("[,#]", re.sub(r"^(git\+|hg\+)?(file://)?", "", wanted.source))[0]
+    path = project / os.path.expanduser(place)
+    return path if place and os.path.exists(path) else None
+
+
+def _local_inputs(project: Path, wanted: "Requirement") -> Iterator[tuple[str, Path]]:
+    """Yields the inputs that change with a local source: a git repository's branches, or else its files."""
+    if not (path := _local_path(project, wanted)):
+        return
+    git = next((folder for folder in (path / ".git", path) if os.path.isfile(folder / "HEAD")), None)
+    if wanted.is_git and git:
+        yield from (("file", git / "HEAD"), ("file", git / "packed-refs"), ("tree", git / "refs"))
+        yield from [("tree", git / "reftable")] * (git / "reftable").is_dir()
+    else:
+        yield "tree" if path.is_dir() else "file", path

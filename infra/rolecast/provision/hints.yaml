@@ -57,6 +57,11 @@
     no init system runs during an image build, and the service has no script in /etc/init.d. If a server would
     have it already, as it has openssh-server and cron, install that package in an earlier role. If it has only a
     systemd unit, install systemd and give the role `environment: {SYSTEMD_OFFLINE: "1"}`. Or skip the task.
+- modules: [async_status]
+  match: Unknown error|could not find job|\A\s*\Z
+  hint: >-
+    the job has not finished. A process that a role leaves running is ended with that role, so wait for a
+    background job in the role that starts it, with enough `retries`.
 - modules: [wait_for]
   match: Timeout when waiting for
   hint: >-

@@ -33,6 +33,7 @@ _SETTINGS = {
     "ANSIBLE_REMOTE_TMP": "$ROLECAST_TMP",  # one value in the container, another on the controller
     "ANSIBLE_RETRY_FILES_ENABLED": "false",
     "ANSIBLE_VERBOSITY": "0",
+    "OBJC_DISABLE_INITIALIZE_FORK_SAFETY": "YES",  # or macOS ends a forked worker that uses its libraries
     "PYTHONHASHSEED": "0",  # the order that filters such as `union` give depends on it
 }
 

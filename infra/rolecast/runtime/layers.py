@@ -1,6 +1,7 @@
 """Takes layers from a running container, through the agent that it starts there."""
 
 import itertools
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass
@@ -20,12 +21,14 @@ SecretForms = Mapping[bytes, str]
 class Changes:
     #: None if no file changed.
     layer: Blob | None
-    #: The needles that the layer holds, each with a file that has it.
+    #: Those of `paths` that the layer names, each with a file that does.
     seen: Mapping[bytes, str]
     #: Folders, links and deletions in the top three levels, each with whether it is an ordinary folder.
     touched: Mapping[str, bool]
     #: The files that were written and match the pattern `noted`.
     noted: Sequence[str]
+    #: The beginnings of the layer's files whose paths match the pattern `read`.
+    texts: Mapping[str, str]
 
 
 class SecretFoundError(StepError):
@@ -55,9 +58,10 @@ class LayerWriter:
         self,
         start_below: Callable[[], AbstractContextManager[Sandbox]] | None = None,
         secrets: SecretForms | None = None,
-        needles: Sequence[bytes] = (),
+        paths: Sequence[bytes] = (),
         prefixes: Sequence[str] = (),
         noted: str = "",
+        read: str = "",
     ) -> Changes:
         """Stores the changes as a layer, unless it holds a secret or leaves its `prefixes`.
 
@@ -70,9 +74,16 @@ class LayerWriter:
             with start_below() as below, closing(AgentClient(below, self._python, self._epoch)) as agent:
                 before = agent.ask("fingerprints", paths=list(doubtful))["found"]
         rewritten = [path for path in doubtful if doubtful[path] != before.get(path)]
-        layer, answer = self._save("layer", secrets or {}, needles, rewritten=rewritten, prefixes=prefixes)
+        layer, answer = self._save(
+            "layer",
+            secrets or {},
+            paths=[*map(os.fsdecode, paths)],
+            rewritten=rewritten,
+            prefixes=prefixes,
+            read=read,
+        )
         seen = {bytes.fromhex(needle): path for needle, path in answer["seen"].items()}
-        return Changes(layer, seen, answer["touched"], compared["noted"])
+        return Changes(layer, seen, answer["touched"], compared["noted"], answer["texts"])
 
     def take_carried(self, secrets: SecretForms) -> Blob | None:
         """Stores all that steps have left outside the layers for later steps. See agent/carried.py."""
@@ -84,13 +95,13 @@ class LayerWriter:
         return blob, answer["empty"]
 
     def _save(
-        self, request: str, secrets: SecretForms, needles: Sequence[bytes] = (), **arguments: object
+        self, request: str, secrets: SecretForms, **arguments: object
     ) -> tuple[Blob | None, dict[str, Any]]:
         """Stores the archive that a request brings, if it brings one, and returns it with the answer."""
         answer: dict[str, Any] = {}
 
         def pieces() -> Iterator[bytes]:
-            wanted = [needle.hex() for needle in [*secrets, *needles]]
+            wanted = [needle.hex() for needle in secrets]
             yield from self.agent.request(request, answer, needles=wanted, **arguments)
             _refuse(answer, secrets, "image" if request == "layer" else "cache", arguments.get("prefixes"))
 

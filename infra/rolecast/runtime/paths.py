@@ -1,9 +1,12 @@
 """Where rolecast keeps its own files in a step's sandbox."""
 
-#: A volume, and so part of no layer.
-WORK = "/run/rolecast"
+#: A volume, and so part of no layer. Roles that clean an image empty /run and /tmp, and leave /dev alone.
+WORK = "/dev/.rolecast"
 #: The volume of downloads, which all builds share.
 DOWNLOADS = f"{WORK}/downloads"
 DOWNLOADS_VOLUME = "rolecast-downloads"
 #: The files that a lock gives the running step.
 LOCKED = f"{WORK}/locked"
+#: The proxy through which a sandbox with no network reaches the locked files that the controller lacks.
+GATEWAY_PORT = 47113
+GATEWAY = f"http://127.0.0.1:{GATEWAY_PORT}"

@@ -52,7 +52,7 @@ class Copy:
         _none,
     )
     owner: str | None = key(Text(may_be_empty=False), "USER or USER:GROUP, by name or number.", _none)
-    mode: str | None = key(Text(), "The mode of the files, in octal.", _none)
+    mode: str | None = key(Text(), "The mode of the files, in octal. New folders follow it.", _none)
 
 
 @dataclass(frozen=True)
@@ -142,6 +142,9 @@ class Spec:
     config: Config = key(Section(Config), "Settings of the image. Those left out are the base's.", Config)
     secrets: dict[str, Secret] = key(
         Named(Section(Secret), r"\w[\w.-]*"), "Each is the file /run/secrets/NAME while a step runs.", dict
+    )
+    unpinned: dict[str, str] = key(
+        Named(Text(may_be_empty=False)), "Steps that keep the network under --locked, each with why.", dict
     )
     verify: Verify = key(Section(Verify), default=Verify)
     run: Run = key(Section(Run), "For `rolecast shell` and the devcontainer.", Run)

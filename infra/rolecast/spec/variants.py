@@ -83,6 +83,7 @@ class Variant:
     checkout: Path | None = None
     configs: tuple[str, ...] = ()
     copies: Sequence[CopyEntry] = ()
+    vault_password_files: Sequence[str] = ()
 
 
 def variants_of(target: Target, overrides: Overrides) -> list[Variant]:
@@ -137,6 +138,7 @@ def _variant(
             for n, name in enumerate(spec.verify.tests)
         ),
         checkout=_checkout(target),
+        vault_password_files=[*map(str, vault)],
         configs=tuple(
             config
             for n, text in enumerate(spec.verify.configs)

@@ -19,6 +19,8 @@ from ansible.module_utils.basic import AnsibleModule
 FORMAT = 1
 RECORDS = Path("/etc/rolecast")
 PROFILE = Path("/etc/profile.d/rolecast.sh")
+#: Holds the PATH of a base whose spec set one. PROFILE has that PATH too, behind the new folders.
+PROFILE_OF_BASE = Path("/etc/profile.d/zz-rolecast-config.sh")
 LOADER = Path("/etc/ld.so.conf.d/000-rolecast.conf")  # read before the file of any architecture
 LOADER_CACHE = Path("/etc/ld.so.cache")
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
@@ -150,6 +152,12 @@ def replace(module: AnsibleModule, file: Path, text: str) -> bool:
     return True
 
 
+def remove(module: AnsibleModule, file: Path) -> bool:
+    if (exists := file.exists()) and not module.check_mode:
+        file.unlink()
+    return exists
+
+
 def update_loader(module: AnsibleModule, libraries: list[str]) -> bool:
     if not libraries and not LOADER.exists():
         return False
@@ -182,6 +190,7 @@ def main() -> None:
         changes = [
             replace(module, RECORDS / f"{name}.json", json.dumps(own, indent=2, sort_keys=True) + "\n"),
             replace(module, PROFILE, profile(records)),
+            remove(module, PROFILE_OF_BASE),
             update_loader(module, folders(records, "library_path")),
         ]
     except (OSError, ValueError) as error:

@@ -3,7 +3,7 @@
 import subprocess
 from pathlib import Path
 
-from rolecast.oci.file_writer import write_image
+from rolecast.oci.file_writer import staged_image
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store
@@ -24,7 +24,8 @@ def test_an_arm64_image(project, base_image, tmp_path):
     files = subprocess.run(run, stdout=subprocess.PIPE, check=True).stdout
     store, project.base = Store(tmp_path), f"oci:{tmp_path}/base"
     base = Image("linux/arm64", 0).with_layer(store.add([files]), "bare files")
-    write_image(ImageFile.parse(project.base), base, ["base"], store.read)
+    with staged_image(ImageFile.parse(project.base), base, ["base"], store.read):
+        pass
     table = sorted(Path("/proc/sys/fs/binfmt_misc").glob("*"))
     play = [{"hosts": "all", "gather_facts": False, "tasks": [{"shell": "uname -m > /machine"}]}]
     test = "def test_machine(host):\n    assert host.check_output('cat /machine') == 'aarch64'\n"

@@ -118,13 +118,11 @@ def test_refuses_an_altered_package(mirror, server, engine, cache):
         install(engine, Store(cache), mirror, choose(mirror), "linux/amd64", 0, print)
 
 
-def test_a_missing_security_archive_is_fatal_only_if_it_was_named(mirror, server):
+def test_a_missing_security_archive_is_fatal_unless_the_setting_says_that_there_is_none(mirror, server):
     del server.files["/debian-security/dists/trixie-security/InRelease"]
-    said = []
-    assert choose(mirror, said.append).suites == ("trixie", "trixie-updates")
-    assert any(line.startswith("warning: going on without trixie-security") for line in said)
+    assert "trixie-security" not in choose(Mirror(mirror.url, "none")).suites
     with pytest.raises(SurroundingsError, match="trixie-security/InRelease"):
-        choose(Mirror(mirror.url, f"{mirror.url}-security"))
+        choose(mirror)
 
 
 @pytest.mark.parametrize(("suite", "platform"), [("trixy", "linux/amd64"), ("trixie", "windows/amd64")])

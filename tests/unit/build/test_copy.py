@@ -9,8 +9,7 @@ import pytest
 from rolecast.build.copy.ignore import IgnoreRules
 from rolecast.build.copy.layer import NewLayer
 from rolecast.build.copy.sources import image_items, project_items
-from rolecast.errors import StepError, UsageError
-from rolecast.masking import Secrets
+from rolecast.errors import UsageError
 from rolecast.oci.store import DamagedBlobError, Store
 from rolecast.oci.tree import FileTree
 from rolecast.spec import CopyEntry
@@ -51,11 +50,11 @@ def folder(tmp_path):
 def copied(tree, folder):
     """Gives the headers of the layer, by path."""
 
-    def copy(src, dest, origin=None, owner="", mode=None, secrets=None):
+    def copy(src, dest, origin=None, owner="", mode=None):
         entry, new = CopyEntry([src], dest, None, owner, mode, "spec:1"), NewLayer(tree(BASE), 100, "spec:1")
         items = image_items(entry, tree(*origin), "other") if origin else project_items(entry, folder)
         new.place(items, dest, new.owner(owner) if owner else None, mode)
-        with tarfile.open(fileobj=io.BytesIO(b"".join(new.archive(Secrets(secrets or {}))))) as tar:
+        with tarfile.open(fileobj=io.BytesIO(b"".join(new.archive()))) as tar:
             return {f"/{header.name}": header for header in tar}
 
     return copy
@@ -123,9 +122,31 @@ def test_refusals(copied, folder, arguments, message):
         copied(*arguments)
 
 
-def test_a_secret_is_not_copied(copied):
-    with pytest.raises(StepError, match=r'secret "token" would end up in the image, in /a/b\.txt'):
-        copied(".", "/a", secrets={"token": b"content of b.txt"})
+def test_a_mode_opens_new_folders_too(copied, folder):
+    (folder / "tools/deep").chmod(0o700)
+    assert copied("tools", "/a", mode=0o644)["/a/deep"].mode == 0o755
+
+
+def test_a_source_above_the_spec_heeds_every_dockerignore_and_loses_gits_credentials(folder):
+    config = "[http]\n\textraheader = AUTHORIZATION: basic eDp5\n[remote]\nurl = https://x:y@example.com/a\n"
+    files = {".git/config": config, ".dockerignore": "a.txt\n", "tools/.dockerignore": "../b.txt\n*\n"}
+    for name, text in files.items():
+        (folder / name).parent.mkdir(exist_ok=True)
+        (folder / name).write_text(text)
+    items = project_items(CopyEntry([".."], "/src", None, "", None, "spec:1"), folder / "tools")
+    found = {item.header.name: b"".join(item.read()) for item in items if item.header.isreg()}
+    assert found == {
+        ".dockerignore": b"a.txt\n",
+        ".git/config": b"[http]\n[remote]\nurl = https://example.com/a\n",
+    }
+
+
+def test_a_pattern_with_many_wildcards_is_matched_or_refused_at_once(tmp_path):
+    (tmp_path / ".dockerignore").write_text("*a" * 40 + "b\n")
+    assert [IgnoreRules(tmp_path).ignores(f"{tmp_path}/{'a' * 200}{end}") for end in "bc"] == [True, False]
+    (tmp_path / ".dockerignore").write_text("**/a/" * 20)
+    with pytest.raises(UsageError, match="not a valid pattern"):
+        IgnoreRules(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -156,7 +177,7 @@ def test_a_damaged_layer_is_noticed(tmp_path, layer):
 )
 def test_dockerignore(tmp_path, rules, ignored, kept):
     (tmp_path / ".dockerignore").write_text(rules)
-    assert list(filter(IgnoreRules(tmp_path).ignores, [*ignored, *kept])) == ignored
+    assert [p for p in [*ignored, *kept] if IgnoreRules(tmp_path).ignores(f"{tmp_path}/{p}")] == ignored
 
 
 def test_an_exception_reaches_into_an_ignored_folder(copied, folder):

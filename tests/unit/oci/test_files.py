@@ -10,7 +10,7 @@ import pytest
 
 from rolecast.errors import UsageError
 from rolecast.oci.file_reader import read_image
-from rolecast.oci.file_writer import check_writable, write_image
+from rolecast.oci.file_writer import check_writable, staged_image
 from rolecast.oci.files import TRANSPORTS, ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.store import DamagedBlobError, Store
@@ -28,7 +28,8 @@ def store(tmp_path, monkeypatch):
 
 def written(store, text, word="one", ref="team/dev:1"):
     image = Image(AMD64, 0, config={"Env": ["A=b"]}).with_layer(store.add([tar_of({word: b""})]), word)
-    write_image(ImageFile.parse(text), image, [ref], store.read)
+    with staged_image(ImageFile.parse(text), image, [ref], store.read):
+        pass
     return image
 
 
@@ -62,8 +63,11 @@ def test_a_failure_leaves_the_old_image_and_nothing_else(store, transport):
     new = Image(AMD64, 0).with_layer(blob := store.add([b"layer"]), "new")
     for name in ("out", "fresh"):
         store.path(blob.digest).write_bytes(b"wrong")
-        with pytest.raises(DamagedBlobError):
-            write_image(ImageFile(transport, Path(name)), new, ["team/dev:1"], store.read)
+        with (
+            pytest.raises(DamagedBlobError),
+            staged_image(ImageFile(transport, Path(name)), new, ["team/dev:1"], store.read),
+        ):
+            pass
     assert sorted(Path().rglob("*")) == before
     assert read(f"{transport}:out").id == old.digest
 

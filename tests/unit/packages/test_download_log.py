@@ -37,7 +37,7 @@ def test_a_damaged_list_of_debian_packages_is_an_error():
         downloads_of({APT_LOG: '{"name": "a", "vers'}, ())
 
 
-def test_a_branch_is_unpinned_and_a_commit_or_a_local_folder_is_not():
+def test_version_control_is_unpinned_and_a_local_folder_is_not():
     log = [
         report(
             "branch",
@@ -51,7 +51,7 @@ def test_a_branch_is_unpinned_and_a_commit_or_a_local_folder_is_not():
         ),
         report("folder", url="file:///src", dir_info={}),
     ]
-    assert names({PIP_LOG: "\0".join(log)}) == ([], ["branch (by pip)"])
+    assert names({PIP_LOG: "\0".join(log)}) == ([], ["branch (by pip)", "commit (by pip)"])
 
 
 def test_a_package_file_of_the_image_needs_no_pin():

@@ -1,24 +1,35 @@
 """requirements.yml in each form that ansible-galaxy takes, with local sources and a server on loopback."""
 
 import http.server
+import shutil
 import subprocess
 import threading
 
 import pytest
 import yaml
 
+from loopback import tar_of
 from rolecast.cache.build_cache import BuildCache
-from rolecast.errors import UsageError
-from rolecast.provision.galaxy import Requirements
+from rolecast.errors import SurroundingsError, UsageError
+from rolecast.lock.file import LockedImage
+from rolecast.lock.pins import Pins
+from rolecast.provision.galaxy import SECTION, Requirements
+
+NO_LOCK = Pins()
 
 
-def requirements(folder, data):
+@pytest.fixture(autouse=True)
+def own_downloads(tmp_path, monkeypatch):
+    monkeypatch.setenv("ROLECAST_CACHE_DIR", str(tmp_path / "cache"))
+
+
+def requirements(folder, data, pins=NO_LOCK):
     (folder / "requirements.yml").write_text(data if isinstance(data, str) else yaml.safe_dump(data))
-    return Requirements(BuildCache(folder / "cache"), folder)
+    return Requirements(BuildCache(folder / "cache"), folder, pins)
 
 
-def install(folder, data):
-    (wanted := requirements(folder, data)).install(lambda _: None, threading.Event())
+def install(folder, data, pins=NO_LOCK):
+    (wanted := requirements(folder, data, pins)).install(lambda _: None, threading.Event())
     return wanted
 
 
@@ -79,3 +90,29 @@ def test_the_users_token_reaches_the_server(tmp_path, monkeypatch, setting):
         server.shutdown()
     assert set(heard) == {"Token open-sesame"} and "galaxy_token" in refusal.value.hint
     assert [path.name for path in home.iterdir()] == ["galaxy_token"]
+
+
+def test_a_lock_holds_roles_from_git_and_from_an_address(tmp_path, site):
+    def release(text):
+        (tmp_path / "role/meta").mkdir(parents=True, exist_ok=True)
+        (tmp_path / "role/meta/main.yml").write_text(f"galaxy_info: {{description: {text}}}")
+        commit(tmp_path / "role")
+        site.publish(
+            "packed.tar.gz",
+            tar_of({"packed/meta/main.yml": f"galaxy_info: {{description: {text}}}".encode()}),
+        )
+
+    def shown(wanted):
+        return [path.read_text() for path in sorted(wanted.folder.glob("roles/*/meta/main.yml"))]
+
+    release("one")
+    data = [f"git+file://{tmp_path}/role,,cloned", {"src": f"{site.url}/packed.tar.gz"}]
+    first = install(tmp_path, data)
+    pins, expected = Pins(LockedImage("x", (), {SECTION: first.artifacts})), shown(first)
+    assert [pin.name for pin in first.artifacts] == ["cloned", "packed"]
+    release("two")
+    assert shown(install(tmp_path, data, pins)) == expected
+    shutil.rmtree(tmp_path / "cache")
+    assert shown(install(tmp_path, data[:1], pins)) == expected[:1]
+    with pytest.raises(SurroundingsError, match="refused galaxy packed"):
+        install(tmp_path, data, pins)

@@ -11,6 +11,7 @@ from rolecast.provision.messages import StepFailed
 #: The module, its output, and words of the hint.
 FAILURES = [
     ("reboot", "There is no machine to restart.", "cannot reboot"),
+    ("async_status", "Task failed: Unknown error", "ended with that role"),
     ("shell", "/bin/sh: 1: shutdown: not found", "cannot reboot"),
     (
         "lineinfile",

@@ -102,3 +102,22 @@ def test_each_job_selects_its_variant_alone(tmp_path, matrix):
     assert len(grid) > 1
     for combination in grid:
         assert repr(select(grid, selectors(combination, grid))) == repr([combination])
+
+
+def test_config_fills_in_nested_variables_and_refuses_a_vaulted_one(tmp_path):
+    def env(text):
+        (path := tmp_path / "a.yaml").write_text(f"""
+base: debian
+vars:
+  version: 17
+  llvm: {{dir: "/opt/llvm-{{{{ version }}}}", other: "{{{{ lookup('env', 'A') }}}}"}}
+  folders: ["{{{{ llvm.dir }}}}/lib", /lib]
+  same: "{{{{ folders }}}}"
+  raw: !unsafe "{{{{ x }}}}"
+  hidden: !vault $ANSIBLE_VAULT;1.1;AES256
+config: {{env: {{A: "{text}"}}}}""")
+        return variants_of(find_target(str(path)), Overrides())[0].config["Env"]["A"]
+
+    assert env("{{ same | join(':') }} {{ raw }}") == "/opt/llvm-17/lib:/lib {{ x }}"
+    with pytest.raises(UsageError, match="vaulted value"):
+        env("{{ hidden }}")

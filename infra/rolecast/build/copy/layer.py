@@ -4,12 +4,11 @@ import posixpath
 import re
 import tarfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from copy import copy
 
 from rolecast.build.copy.sources import Item
 from rolecast.errors import StepError, UsageError, suggest
-from rolecast.masking import Secrets
 from rolecast.oci import tars
 from rolecast.oci.tree import File, FileTree, folder_header
 
@@ -26,7 +25,7 @@ class NewLayer:
 
     def __init__(self, below: FileTree, epoch: int, where: str) -> None:
         """`where` begins each error's message."""
-        self._below, self._where = below, where
+        self.below, self._where = below, where
         #: The time of new files. As for a step, it is one second after the newest file below.
         self._time = max([epoch, *(known + 1 for known in below.times if known < time.time() + _DAY)])
         #: By their paths in the image.
@@ -52,17 +51,23 @@ class NewLayer:
             if not isinstance(item.origin, File):
                 header.mtime = self._time
             header.uid, header.gid = owner or (header.uid, header.gid)
-            header.mode = mode if mode is not None and header.isreg() else header.mode
+            if mode is not None and (header.isreg() or header.isdir()):  # who may read a folder may enter it
+                header.mode = mode if header.isreg() else mode & 0o777 | (mode & 0o444) >> 2 | 0o700
             if header.isdir():
-                self._add_folder(self._below.resolve(path), owner, item)
+                self._add_folder(self.below.resolve(path), owner, item)
             else:
                 folder, name = posixpath.split(path)
-                self._add_folder(folder := self._below.resolve(folder), owner)
+                self._add_folder(folder := self.below.resolve(folder), owner)
                 self._add_file(posixpath.join(folder, name), item)
+
+    def write(self, path: str, text: str) -> None:
+        header, data = tarfile.TarInfo("file"), text.encode()
+        header.size = len(data)
+        self.place([Item(header, lambda: [data])], path)
 
     def give(self, folder: str, owner: Owner) -> None:
         """Makes a folder the owner's, unless it is one of the system's or belongs to someone already."""
-        existing = self._below.get(path := self._below.resolve(folder))
+        existing = self.below.get(path := self.below.resolve(folder))
         if existing and (
             _SYSTEM_FOLDER.fullmatch(path) or existing.header.uid or existing.header.mode & 0o002
         ):
@@ -70,8 +75,8 @@ class NewLayer:
         self._add_folder(path, None)
         self.items[path].header.uid, self.items[path].header.gid = owner
 
-    def archive(self, secrets: Secrets) -> Iterator[bytes]:
-        """Yields the layer as a tar archive, and raises if it holds a secret."""
+    def archive(self) -> Iterator[bytes]:
+        """Yields the layer as a tar archive."""
         first_names: dict[File, str] = {}
         for path in sorted(self.items, key=lambda path: path.split("/")):
             item = self.items[path]
@@ -80,12 +85,12 @@ class NewLayer:
                 first = first_names.setdefault(item.origin, header.name)
                 if first != header.name:
                     header.type, header.linkname, header.size = tarfile.LNKTYPE, first, 0
-            yield from self._searched(self._member(header, item), path, secrets)
+            yield from self._member(header, item)
         yield tars.END
 
     def _account(self, file: str, name: str, kind: str) -> list[str] | None:
         """Returns the line of passwd or group for a name or number. A number needs none."""
-        rows = [line.split(":") for line in self._below.text(file).splitlines()]
+        rows = [line.split(":") for line in self.below.text(file).splitlines()]
         rows = [
             row
             for row in rows
@@ -102,14 +107,14 @@ class NewLayer:
         return found
 
     def _is_folder(self, path: str) -> bool:
-        return bool((file := self._below.get(self._below.resolve(path))) and file.header.isdir())
+        return bool((file := self.below.get(self.below.resolve(path))) and file.header.isdir())
 
     def _add_folder(self, path: str, owner: Owner | None, item: Item | None = None) -> None:
         """Adds a folder and those above it. An engine would reset those that a layer leaves out."""
         if path == "/" or (path in self.items and self.items[path].header.isdir()):
             return
         self._add_folder(posixpath.dirname(path), owner)
-        if (existing := self._below.get(path)) and existing.header.isdir():
+        if (existing := self.below.get(path)) and existing.header.isdir():
             item = Item(copy(existing.header))
         elif existing or path in self.items:
             raise UsageError(f"{self._where}: {path} is not a folder in the image")
@@ -120,7 +125,7 @@ class NewLayer:
         self.items[path] = item
 
     def _add_file(self, path: str, item: Item) -> None:
-        if (existing := self.items.get(path) or self._below.get(path)) and existing.header.isdir():
+        if (existing := self.items.get(path) or self.below.get(path)) and existing.header.isdir():
             raise UsageError(f"{self._where}: {path} is a folder in the image, which a file cannot replace")
         self.items[path] = item
 
@@ -139,17 +144,6 @@ class NewLayer:
                 f"{self._where}: /{header.name} changed while it was being copied", "build again."
             )
         yield bytes(-size % tarfile.BLOCKSIZE)
-
-    def _searched(self, chunks: Iterable[bytes], path: str, secrets: Secrets) -> Iterator[bytes]:
-        overlap, tail = max(map(len, secrets.needles), default=0), b""
-        for chunk in chunks:
-            if overlap:
-                window = tail + chunk
-                tail = window[-overlap:]
-                if found := next((name for form, name in secrets.needles.items() if form in window), None):
-                    message = f"{self._where}: {found} would end up in the image, in {secrets.mask(path)}"
-                    raise StepError(message, "leave that file out, as with .dockerignore.")
-            yield chunk
 
 
 def _cleaned(original: tarfile.TarInfo, path: str) -> tarfile.TarInfo:

@@ -9,10 +9,9 @@ from rolecast.build.progress import Reporter, StepResult
 from rolecast.build.result import ImageResult
 from rolecast.build.state import ImageState
 from rolecast.lock.file import LockedImage
-from rolecast.lock.sections import pins_for
 from rolecast.masking import Secrets
 from rolecast.oci.image import Image
-from rolecast.spec import Target, Variant
+from rolecast.spec import Variant
 from rolecast.spec.reader import shown
 
 
@@ -24,12 +23,11 @@ def image_of_spec(
     build: ImageBuild,
     variant: Variant,
     stages: Callable[[ImageBuild], None],
-    secrets: Callable[[Target], Secrets],
+    secrets: Callable[[Variant], Secrets],
 ) -> Image | None:
     """Takes another spec through `stages`, under its own lock. Returns None if a plan finds it stale."""
     builder, progress = build.builder, _Prefixed(build, variant.target.document.path.name)
-    pins = pins_for(variant, builder.platform, builder.options.lock, progress.say)
-    other = ImageBuild(builder, ImageResult(variant), progress, secrets(variant.target), pins)
+    other = ImageBuild(builder, ImageResult(variant), progress, secrets(variant), builder.pins_for(variant))
     build.result.origins.append(other.result)
     try:
         with other.pool:

@@ -3,9 +3,10 @@
 import glob
 import os
 import posixpath
+import re
 import stat
 import tarfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -20,6 +21,12 @@ from rolecast.spec import CopyEntry
 from rolecast.spec.reader import shown
 
 _TYPES = {stat.S_IFREG: tarfile.REGTYPE, stat.S_IFDIR: tarfile.DIRTYPE, stat.S_IFLNK: tarfile.SYMTYPE}
+_GIT_CONFIG = re.compile(r".*/\.git/(?:(?:modules|worktrees)/.+/)?config(?:\.worktree)?")
+#: In such a file: a header for each request, a helper that may print a token, and the login in an address.
+_GIT_CREDENTIALS = re.compile(
+    rb"(?im)^[ \t]*(?:extraheader|helper)[ \t]*=.*\n?|(?:(?<=http://)|(?<=https://))[^/\s]+@"
+)
+_PRIVATE = "rolecast's cache and outputs, and the vault's password, are never copied either."
 
 
 @dataclass(frozen=True)
@@ -32,9 +39,12 @@ class Item:
     origin: str | File | None = None
 
 
-def project_items(entry: CopyEntry, project: Path) -> list[Item]:
-    """Returns the files that an entry takes from the project, each folder before its content."""
-    rules, checkout, items = IgnoreRules(project), PathNames(project).checkout, []
+def project_items(entry: CopyEntry, project: Path, private: Collection[str] = ()) -> list[Item]:
+    """Returns the files that an entry takes from the project, each folder before its content.
+
+    It leaves out the real paths in `private`, git's credentials and what a .dockerignore names.
+    """
+    checkout, items = PathNames(project).checkout, []
     for source in entry.sources:
         source = posixpath.normpath(source)
         if source.startswith("/"):
@@ -50,9 +60,9 @@ def project_items(entry: CopyEntry, project: Path) -> list[Item]:
                 raise UsageError(
                     f"{entry.where}: {name} leads out of the project", "move it into the checkout."
                 )
-        found = [item for name in names for item in _project_source(project, name, rules, entry.where)]
+        found = [item for name in names for item in _project_source(project, name, private, entry.where)]
         if not found:
-            raise UsageError(f"{entry.where}: .dockerignore leaves out all of {source}")
+            raise UsageError(f"{entry.where}: .dockerignore leaves out all of {source}", _PRIVATE)
         items += found
     return items
 
@@ -77,25 +87,34 @@ def image_items(entry: CopyEntry, tree: FileTree, image: str) -> list[Item]:
     return items
 
 
-def _project_source(project: Path, source: str, rules: IgnoreRules, where: str) -> Iterator[Item]:
+def _rules_for(project: Path, source: Path) -> list[IgnoreRules]:
+    """Returns the project's rules and, for a source outside it, those of each folder down to the source."""
+    checkout = PathNames(project).checkout
+    above = [] if source.is_relative_to(project) else [source, *source.parents]
+    return [IgnoreRules(folder) for folder in [project, *above] if folder.is_relative_to(checkout)]
+
+
+def _project_source(project: Path, source: str, private: Collection[str], where: str) -> Iterator[Item]:
     """Yields one source and what lies in it. A link is followed only if it is the source itself."""
+    top = os.path.normpath(project / source)
+    rules, real = _rules_for(project, Path(top)), os.path.realpath(top)
 
     def walk(path: str, name: str, status: os.stat_result) -> Iterator[Item]:
-        is_ignored = rules.ignores(path)
-        inner: list[Item] = []
-        if stat.S_ISDIR(status.st_mode) and (not is_ignored or rules.may_keep_some_of(path)):
-            for child in sorted(os.listdir(project / path)):
-                below = posixpath.normpath(f"{path}/{child}")
-                inner += walk(below, posixpath.join(name, child), os.lstat(project / below))
-        if (inner or not is_ignored) and stat.S_IFMT(
-            status.st_mode
-        ) in _TYPES:  # not sockets, pipes or devices
-            yield _project_item(str(project / path), name, status)
+        if real + path[len(top) :] in private or path.endswith("/.git-credentials"):
+            return
+        ignoring, inner = [each for each in rules if each.ignores(path)], list[Item]()
+        if stat.S_ISDIR(status.st_mode) and all(each.may_keep_some_of(path) for each in ignoring):
+            for child in sorted(os.listdir(path)):
+                inner += walk(f"{path}/{child}", posixpath.join(name, child), os.lstat(f"{path}/{child}"))
+        if (inner or not ignoring) and stat.S_IFMT(status.st_mode) in _TYPES:  # not sockets, pipes or devices
+            yield _project_item(path, name, status)
         yield from inner
 
     try:
-        status = os.stat(project / source)
-        yield from walk(source, "" if stat.S_ISDIR(status.st_mode) else posixpath.basename(source), status)
+        status = os.stat(top)
+        yield from walk(top, "" if stat.S_ISDIR(status.st_mode) else posixpath.basename(source), status)
+    except RecursionError:
+        raise UsageError(f"{where}: the folders in {source} are nested too deep") from None
     except OSError as error:
         raise UsageError(f"{where}: cannot read {shown(error.filename)}: {error.strerror}") from error
 
@@ -110,6 +129,9 @@ def _project_item(path: str, name: str, status: os.stat_result) -> Item:
         header.size = status.st_size
         if not os.access(path, os.R_OK):
             raise PermissionError(None, "Permission denied", path)
+        if _GIT_CONFIG.fullmatch(path):
+            header.size = len(text := _GIT_CREDENTIALS.sub(b"", Path(path).read_bytes()))
+            return Item(header, lambda: [text], path)
 
     def read() -> Iterator[bytes]:
         with open(path, "rb") as file:

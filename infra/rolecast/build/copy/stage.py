@@ -1,21 +1,21 @@
-"""The stage that follows the playbooks: the user's working folder, the copies, and a PATH from `config`."""
+"""The stage that follows the playbooks: the user's working folder, the copies, and `config.env`."""
 
+import json
 import shlex
-import tarfile
 from collections.abc import Callable
 
 from rolecast import provides
 from rolecast.build.copy.layer import NewLayer
 from rolecast.build.copy.origins import image_by_reference, image_of_spec, origin_name
-from rolecast.build.copy.sources import Item, project_items
-from rolecast.build.copy.steps import DirectSteps
+from rolecast.build.copy.sources import project_items
+from rolecast.build.copy.steps import DirectSteps, private_paths
 from rolecast.build.finish import final_environment
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.secrets import read_secrets, secret_names
 from rolecast.cache.inputs import digest
-from rolecast.oci.image import Image
+from rolecast.oci.image import FORMAT_LABEL, Image
 
-#: Login shells read it after the roles' own profile.
+#: Login shells read it after the roles' own profile. rolecast_provide removes a base's, which it supersedes.
 _PROFILE = "/etc/profile.d/zz-rolecast-config.sh"
 
 
@@ -23,7 +23,7 @@ def check_sources(build: ImageBuild) -> None:
     """Refuses a copy of what the project lacks, so that it shows before the steps and not after them."""
     for entry in build.variant.copies:
         if not entry.origin:
-            project_items(entry, build.variant.target.project)
+            project_items(entry, build.variant.target.project, private_paths(build))
 
 
 def add_copies(build: ImageBuild, stages: Callable[[ImageBuild], None], may_write: bool) -> None:
@@ -41,8 +41,7 @@ def add_copies(build: ImageBuild, stages: Callable[[ImageBuild], None], may_writ
                     build, entry.origin, stages, read_secrets if may_write else secret_names
                 )
         steps.copy(entry, origins[origin_name(entry.origin)] if entry.origin else None)
-    if "PATH" in build.variant.config.get("Env", {}):
-        _restore_path(build, steps)
+    _settle_environment(build, steps)
 
 
 def _workdir_owner(build: ImageBuild) -> str:
@@ -63,15 +62,27 @@ def _give_workdir(build: ImageBuild, steps: DirectSteps, user: str) -> None:
     steps.add("workdir", where, lambda: inputs, lambda layer: layer.give(folder, layer.owner(user)))
 
 
-def _restore_path(build: ImageBuild, steps: DirectSteps) -> None:
-    """Gives login shells the spec's PATH, which Debian's /etc/profile would reset."""
-    path = final_environment(build)["PATH"] if build.state.has_base else ""
-    script = f"# From config.env of the image's spec.\nexport PATH={shlex.quote(path)}\n".encode()
+def _settle_environment(build: ImageBuild, steps: DirectSteps) -> None:
+    """Writes `config.env` where login shells and the roles' promises would contradict it."""
+    own, state = build.variant.config.get("Env", {}), build.state
+    final = final_environment(build) if state.has_base else own
+    may_promise = state.has_base and FORMAT_LABEL in state.image.config.get("Labels", {})
+    promised = provides.environment(provides.parse(state.provides), state.image.env if may_promise else {})
+    overruled = {
+        name: final[name] for name in own if name == "PATH" or promised.get(name, own[name]) != own[name]
+    }
 
     def fill(layer: NewLayer) -> None:
-        header = tarfile.TarInfo("script")
-        header.size = len(script)
-        layer.place([Item(header, lambda: [script])], _PROFILE)
+        if "PATH" in own:  # Debian's /etc/profile would reset it
+            script = f"# From config.env of the image's spec.\nexport PATH={shlex.quote(final['PATH'])}\n"
+            layer.write(_PROFILE, script)
+        for path in layer.below.glob(f"{provides.FOLDER}/*.json"):
+            env = (promise := json.loads(layer.below.text(path))).get("env", {})
+            if changed := {name: value for name, value in overruled.items() if name in env}:
+                layer.write(
+                    path, json.dumps(promise | {"env": env | changed}, indent=2, sort_keys=True) + "\n"
+                )
 
-    where = build.variant.target.document.where(["config", "env"])
-    steps.add("profile", where, lambda: {"entry": digest(["profile", path])}, fill)
+    if overruled:
+        where = build.variant.target.document.where(["config", "env"])
+        steps.add("profile", where, lambda: {"entry": digest(["profile", overruled])}, fill)

@@ -1,27 +1,38 @@
 """Adds each of these layers to an image: from its record, or else by writing it."""
 
+import os
+import re
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
-from rolecast import provides
+from rolecast import credentials, provides
 from rolecast.build.copy.layer import NewLayer
 from rolecast.build.copy.origins import origin_name
 from rolecast.build.copy.sources import Item, image_items, project_items
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.last_build import LastBuild
 from rolecast.build.progress import Status, StepResult
+from rolecast.build.secrets import vault_files
+from rolecast.build.steps import refuse_credentials
 from rolecast.cache import keys
 from rolecast.cache.inputs import ABSENT, InputHasher, digest
 from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
 from rolecast.cache.results import StepOutput
+from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.tree import File, FileTree
 from rolecast.spec import CopyEntry
 
 #: Returns the name and fingerprint of everything that a layer is made from.
 Inputs = Callable[[], Mapping[str, str]]
+
+
+def private_paths(build: ImageBuild) -> set[str]:
+    """Returns the real paths that no `copy` takes: the cache, the outputs and the vault's passwords."""
+    outputs = [file.path for file in map(ImageFile.parse, build.builder.options.output) if file]
+    return {*map(os.path.realpath, [build.cache.folder, *outputs, *vault_files(build.variant)])}
 
 
 class DirectSteps:
@@ -40,7 +51,7 @@ class DirectSteps:
         def inputs() -> dict[str, str]:
             if entry.origin:
                 return own | {"origin": digest(origin and origin.diff_ids)}
-            return own | self._fingerprints(project_items(entry, project))
+            return own | self._fingerprints(project_items(entry, project, private_paths(build)))
 
         def fill(layer: NewLayer) -> None:
             if entry.origin and origin:
@@ -49,7 +60,7 @@ class DirectSteps:
                 layers = {item.origin.layer for item in items if isinstance(item.origin, File)}
                 build.cache.store.check(*filter(None, layers))
             else:
-                items = project_items(entry, project)
+                items = project_items(entry, project, private_paths(build))
             layer.place(items, entry.dest, layer.owner(entry.owner) if entry.owner else None, entry.mode)
 
         self.add(f"copy {entry.dest}", entry.where, inputs, fill)
@@ -69,6 +80,7 @@ class DirectSteps:
                 return build.report(StepResult(name, [], "stale", why))
             build.progress.step_started(name, why)
             record = Record({}, self._write(where, fill))
+        refuse_credentials(build, name, record.result)
         if status == "built" and inputs() != now:
             build.progress.say(f"a file changed while {name} read it, so the step is not cached")
         else:
@@ -110,8 +122,21 @@ class DirectSteps:
             if item.header.isreg() and (name := path.removeprefix(f"{provides.FOLDER}/")).endswith(".json")
             if "/" not in name
         }
-        blob = build.cache.store.add(layer.archive(build.secrets))
-        return StepOutput(blob, provides={**build.state.provides, **provided} if provided else None)
+        suspects = [path for path in layer.items if re.fullmatch(credentials.PATHS, path)]
+        texts = {
+            path: next(iter(layer.items[path].read()), b"")
+            for path in suspects
+            if layer.items[path].header.isreg()
+        }
+        found = credentials.files_among({path: text.decode(errors="replace") for path, text in texts.items()})
+        credentials.refuse(where, found, build.variant.target.spec.verify.waive)
+        blob = build.cache.store.add(layer.archive())
+        if build.secrets.needles or build.secrets.words:
+            from rolecast.build.leaks import refuse_secrets
+
+            refuse_secrets(build.cache.store, blob, build.secrets, where)
+        provisions = {**build.state.provides, **provided} if provided else None
+        return StepOutput(blob, provides=provisions, credentials=found)
 
     def _extended(self, tree: FileTree, image: Image, start: int) -> FileTree:
         """Adds an image's layers from `start` on to a tree, after bringing them into the store."""

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from debian.debfile import DebFile
-
 from rolecast import settings
 from rolecast.cache import downloads
 from rolecast.errors import SurroundingsError
@@ -18,7 +16,7 @@ from rolecast.oci.tars import END, member, tar_of
 from rolecast.packages.apt.catalog import Catalog
 from rolecast.packages.apt.mirror import Mirror
 from rolecast.packages.apt.resolve import Selection
-from rolecast.packages.apt.seed import inflate, seed_layer
+from rolecast.packages.apt.seed import control_of, inflate, seed_layer
 from rolecast.provides import DEFAULT_PATH
 from rolecast.runtime import Runtime, Sandbox
 from rolecast.runtime.layers import whole_filesystem
@@ -90,8 +88,7 @@ def _first_round(debs: Mapping[str, Path]) -> list[str]:
     """Returns the packages that must be there before apt can install the rest."""
     catalog = Catalog()
     for path in debs.values():
-        with path.open("rb") as file:
-            catalog.add(DebFile(fileobj=file).debcontrol().dump())
+        catalog.add(control_of(path))
     return list(catalog.closure([*catalog.having("\nEssential: yes"), "apt"]))
 
 

@@ -80,7 +80,7 @@ def keep(work: str) -> None:
 def keep_one(work: str, path: str, sources: dict[str, list[str]]) -> dict[str, str]:
     """Returns a package's entry for the log. One that is a file of the image gets no hash."""
     digest = sha256(path)
-    if path.startswith(ARCHIVES) and not os.path.islink(path):
+    if path.startswith(ARCHIVES) and not os.path.exists(f"{work}/downloads/apt/{digest}"):
         handle, partial = tempfile.mkstemp(dir=f"{work}/downloads/apt", prefix="partial-")
         os.close(handle)
         os.replace(shutil.copy(path, partial), f"{work}/downloads/apt/{digest}")
@@ -104,19 +104,19 @@ def fetch(work: str) -> None:
                 apt.write("\n\n")
                 apt.flush()
             elif message["method"].endswith(".pre-prompt"):
-                link(work, message["params"]["packages"])
+                supply(work, message["params"]["packages"])
             elif message["method"].endswith(".bye"):
                 return
 
 
-def link(work: str, packages: list[dict[str, Any]]) -> None:
-    """Links the packages into apt's folder, after downloading those that no build has kept."""
+def supply(work: str, packages: list[dict[str, Any]]) -> None:
+    """Copies the packages into apt's folder, after downloading those that no build has kept."""
     wanted = [
         f"{package['name']}:{package['architecture']}={package['versions']['install']['version']}"
         for package in packages
         if "install" in package["versions"]
     ]
-    if not wanted or os.geteuid():  # another user can only simulate
+    if not wanted or os.geteuid() or not is_installing():
         return
     command = ["apt-get", "download", "--print-uris", "-o", "Acquire::ForceHash=sha256", *wanted]
     shown = subprocess.run(command, capture_output=True, cwd=work).stdout.decode(errors="replace")
@@ -130,22 +130,25 @@ def link(work: str, packages: list[dict[str, Any]]) -> None:
         if url.startswith("http") and not os.path.lexists(os.path.join(ARCHIVES, name))
     }
     missing = {digest: url for digest, (url, _) in absent.items() if not os.path.isfile(f"{folder}/{digest}")}
-    if len(missing) > 1 and is_installing():
+    if len(missing) > 1:
         with start_inflating(work, "arriving") as inflater:
             download(folder, missing, inflater)
 
     def put_in_place(digest: str) -> None:
         # apt checks only the size of a file that it finds in place.
-        if os.path.isfile(cached := f"{folder}/{digest}") and sha256(cached) == digest:
+        with contextlib.suppress(FileNotFoundError):
+            if sha256(cached := f"{folder}/{digest}") != digest:
+                os.unlink(cached)
+                return
             os.makedirs(ARCHIVES, exist_ok=True)
-            os.symlink(cached, absent[digest][1])
+            shutil.copyfile(cached, absent[digest][1])
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         list(pool.map(put_in_place, absent))
 
 
 def is_installing() -> bool:
-    """Returns False in a simulation, for which apt calls its hooks too but takes no lock."""
+    """Returns False if apt only simulates or downloads, for which it takes no lock of dpkg's."""
     with open("/var/lib/dpkg/lock-frontend", "a") as lock:
         try:
             fcntl.lockf(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -47,29 +47,32 @@ class Apt(PackageManager):
         return {
             "apt.conf": "\n".join([*settings, f'#include "{LOCKED}/apt.conf";', ""]).encode(),
             "locked/apt.conf": b"",
-            "apt/dpkg-deb.sh": (_HERE / "data/dpkg-deb.sh").read_bytes(),
+            **{f"apt/{name}": (_HERE / "data" / name).read_bytes() for name in ("dpkg-deb.sh", "gateway.sh")},
             **{f"apt/{name}": (_HERE / name).read_bytes() for name in ("hook.py", "payloads.py")},
         }
 
     def setup(self, has_secrets: bool) -> str:
-        return "mkdir apt/bin; cp apt/dpkg-deb.sh apt/bin/dpkg-deb; chmod 755 apt/bin apt/bin/dpkg-deb"
+        return "mkdir apt/bin; cp apt/dpkg-deb.sh apt/bin/dpkg-deb; chmod 755 apt/bin apt/bin/* apt/*.sh"
 
     def pin(self, locked: Locked) -> dict[str, str]:
-        from debian.debfile import DebFile
+        from rolecast.packages.apt.seed import control_of
 
-        stanzas = []
-        for deb, path in locked.files.items():
-            with path.open("rb") as file:
-                control = DebFile(fileobj=file).debcontrol().dump()
-            stanzas.append(
-                f"{control}Filename: {self.place(deb)}\nSize: {path.stat().st_size}\nSHA256: {deb.sha256}\n"
-            )
+        stanzas = [
+            f"{control_of(path)}Filename: {self.place(deb)}\nSize: {path.stat().st_size}\n"
+            f"SHA256: {deb.sha256}\n"
+            for deb, path in locked.files.items()
+        ]
         pins = [f"Package: {n}\nPin: version {v}\nPin-Priority: 999\n" for n, v in locked.versions.items()]
         settings = [f'Dir::Etc::Preferences "{LOCKED}/preferences";'] * bool(pins)
         settings += [f'APT::Sources::With:: "{LOCKED}/Packages";'] * bool(stanzas)
         if locked.offline:
             settings += [f'Dir::Etc::{key} "/dev/null";' for key in ("SourceList", "SourceParts")]
+        if locked.gateway:
+            settings += [
+                f'Acquire::{s}::Proxy-Auto-Detect "{WORK}/apt/gateway.sh";' for s in ("http", "https")
+            ]
         return {
+            "gateway": locked.gateway + "\n",
             "Packages": "\n".join(stanzas),
             "preferences": "\n".join(pins),
             "apt.conf": "\n".join([*settings, ""]),

@@ -15,6 +15,7 @@ from rolecast.packages.apt.host_config import Source
 _CODENAMES = ("buster", "bullseye", "bookworm", "trixie", "forky", "duke", "sid")
 #: Third parties use these names as well.
 _ALIASES = ("oldoldstable", "oldstable", "stable", "testing", "unstable")
+NO_SECURITY = "none"
 _SYSTEM_FILES = ("sources.list", "debian.list", "debian.sources")
 
 
@@ -22,7 +23,7 @@ _SYSTEM_FILES = ("sources.list", "debian.list", "debian.sources")
 class Mirror:
     #: Both addresses may hold a credential: show and store them only through `without_secrets`.
     url: str
-    #: Where the security archive is, if someone said so.
+    #: Where the security archive is, if someone said so. NO_SECURITY says that there is none.
     security_url: str = ""
     #: Whether a release is refused after its Valid-Until date.
     check_valid_until: bool = True
@@ -67,11 +68,11 @@ def debian_mirror(apt_folder: Path = Path("/etc/apt")) -> Mirror | None:
 
 def _from_setting() -> list[str]:
     urls = [url.rstrip("/") for url in os.environ.get("ROLECAST_DEBIAN_MIRROR", "").split()]
-    if len(urls) > 2 or not all(map(_is_web_address, urls)):
+    if len(urls) > 2 or not all(map(_is_web_address, urls[:1] if NO_SECURITY in urls[1:] else urls)):
         raise UsageError(
             "ROLECAST_DEBIAN_MIRROR is not the http or https address of a mirror",
             "give the folder that holds dists/ and pool/, as in https://mirror.example/debian, and "
-            "optionally, after a space, that of the security archive. Percent-encode a password.",
+            "optionally, after a space, that of the security archive or `none`. Percent-encode a password.",
         )
     return urls
 

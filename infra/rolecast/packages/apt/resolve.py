@@ -10,7 +10,7 @@ from rolecast.errors import UsageError, suggest
 from rolecast.net.transfer import NotFoundError
 from rolecast.net.urls import without_secrets
 from rolecast.packages.apt.catalog import Catalog
-from rolecast.packages.apt.mirror import Mirror, pool_url
+from rolecast.packages.apt.mirror import NO_SECURITY, Mirror, pool_url
 from rolecast.packages.apt.release import Release, read_release
 
 #: Ansible's modules need Python, and its apt and pip modules a library each.
@@ -77,14 +77,20 @@ def resolve(mirror: Mirror, suite: str, platform: str, progress: Callable[[str],
 
 
 def _releases(mirror: Mirror, suite: str, progress: Callable[[str], None]) -> list[Release]:
-    """Reads a release and its two update suites. The mirror may lack those, unless one was named."""
+    """Reads a release and its update suites. Point releases repeat SUITE-updates, so that may be absent."""
     releases = []
-    for name in (suite, f"{suite}-updates", f"{suite}-security"):
+    for name in (suite, f"{suite}-updates", *[f"{suite}-security"] * (mirror.security_url != NO_SECURITY)):
         try:
             releases.append(read_release(mirror, name))
         except NotFoundError as error:
-            if name == suite or (name.endswith("-security") and mirror.security_url):
-                error.hint = f"set ROLECAST_DEBIAN_MIRROR to a mirror that has dists/{name}."
-                raise
-            progress(f"warning: going on without {name}, which {without_secrets(mirror.url_of(name))} lacks")
+            if name.endswith("-updates"):
+                progress(f"going on without {name}, which {without_secrets(mirror.url)} lacks")
+                continue
+            error.hint = f"set ROLECAST_DEBIAN_MIRROR to a mirror that has dists/{name}."
+            if name != suite:
+                error.hint = (
+                    "a base without it would lack security updates. Set ROLECAST_DEBIAN_MIRROR to "
+                    '"MIRROR SECURITY_ARCHIVE", or to "MIRROR none" if there is none.'
+                )
+            raise
     return releases

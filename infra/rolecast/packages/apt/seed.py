@@ -9,6 +9,7 @@ import tarfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
+import zstandard
 from debian.arfile import ArFile
 
 #: Links into /usr, though Debian 12's packages still ship files under these names.
@@ -27,6 +28,19 @@ def inflate(deb: Path, target: Path) -> Path:
             copy.write(f"{name:16}{0:<12}{0:<6}{0:<6}{100644:<8}{len(data):<10}`\n".encode())
             copy.writelines([data, b"\n" * (len(data) % 2)])
     return target
+
+
+def control_of(deb: Path) -> str:
+    """Returns a package's control file. python-debian would need the program unzstd for Ubuntu's."""
+    with deb.open("rb") as file:
+        part = next(each for each in ArFile(fileobj=file).getmembers() if each.name.startswith("control.tar"))
+        data = part.read()
+    if part.name.endswith(".zst"):
+        data = zstandard.ZstdDecompressor().stream_reader(data).read()
+    with tarfile.open(fileobj=io.BytesIO(data)) as tar:
+        control = tar.extractfile(next(each for each in tar if each.name in ("control", "./control")))
+        assert control is not None
+        return control.read().decode(errors="replace").strip() + "\n"
 
 
 def seed_layer(debs: Iterable[Path]) -> Iterator[bytes]:

@@ -33,9 +33,8 @@ class Rpm(PackageManager):
 
     def pin(self, locked: Locked) -> dict[str, str]:
         files = [asdict(file) | {"path": self._locked_path(file)} for file in locked.files]
-        return {
-            "rpm.json": json.dumps({"versions": locked.versions, "files": files, "offline": locked.offline})
-        }
+        pins = {"versions": locked.versions, "files": files, "offline": locked.offline}
+        return {"rpm.json": json.dumps(pins | {"gateway": locked.gateway})}
 
     def downloads(self, texts: Mapping[str, str], written: Sequence[str]) -> Iterable[Artifact | Unpinned]:
         try:

@@ -41,6 +41,7 @@ class Lock(dnf.Plugin):  # type: ignore[misc]
         write_repodata = runpy.run_path(f"{_HERE}/repodata.py")["write"]
         for repo in list(self.base.repos.iter_enabled()):
             repo.countme = False
+            repo.proxy = self._lock.get("gateway") or repo.proxy
             repo.sslcacert = repo.sslcacert or f"{_WORK}/ca.pem"
             files = [file for file in self._lock["files"] if file["version"] and file["group"] == repo.id]
             if files or self._lock["offline"]:

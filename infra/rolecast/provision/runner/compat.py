@@ -32,6 +32,7 @@ ANSIBLE = {
         "_ACTION_FACT_GATHERING config"
     ),
     "ansible.errors": "AnsibleActionFail AnsibleError AnsibleFileNotFound AnsibleParserError",
+    "ansible.executor.module_common:LegacyModuleUtilLocator": "_find_module source_code",
     "ansible.executor.play_iterator": "IteratingStates",
     "ansible.executor.play_iterator:HostState": "handler_notifications run_state",
     "ansible.executor.play_iterator:PlayIterator": (
@@ -50,12 +51,13 @@ ANSIBLE = {
     "ansible.module_utils._internal._messages": "ErrorSummary",
     "ansible.module_utils.common.sentinel": "Sentinel",
     "ansible.module_utils.parsing.convert_bool": "boolean",
+    "ansible.module_utils.urls:Request": "open",
     "ansible.parsing.dataloader:DataLoader": (
-        "_FILE_CACHE _get_file_contents load_from_file path_dwim_relative"
+        "_FILE_CACHE _get_file_contents _vault load_from_file path_dwim_relative"
     ),
     "ansible.parsing.vault": "EncryptedString",
     "ansible.parsing.vault:VaultHelper": "get_ciphertext",
-    "ansible.parsing.vault:VaultLib": "decrypt_and_get_vault_id",
+    "ansible.parsing.vault:VaultLib": "decrypt_and_get_vault_id secrets",
     "ansible.playbook:Playbook": "_basedir _load_playbook_data",
     "ansible.playbook.base:FieldAttributeBase": "_loader _origin _uuid fattributes get_ds",
     "ansible.playbook.block:Block": "_parent filter_tagged_tasks get_tasks has_tasks",

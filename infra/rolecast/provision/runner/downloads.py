@@ -1,29 +1,44 @@
-"""Holds get_url and conda to the lock, and notes what they take. apt and pip are handled in the container."""
+"""Holds to the lock what tasks clone, and all that the controller downloads for them."""
 
 import json
 import os
 import re
 import shlex
+import subprocess
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, urlsplit
 
-from ansible.errors import AnsibleError
+from ansible import constants
+from ansible.errors import AnsibleActionFail
 from ansible.executor.task_executor import TaskExecutor
+from ansible.module_utils.urls import Request
 
-from rolecast.net.artifacts import UNPINNED_MODULES
-from rolecast.net.urls import hashed, without_secrets
+from rolecast.errors import SurroundingsError
+from rolecast.lock.fetcher import cached_path
+from rolecast.net.artifacts import Artifact
+from rolecast.net.urls import without_secrets
+from rolecast.packages import git, url_hook
 from rolecast.provision.job import Job
 from rolecast.provision.runner.compat import Function, around
+from rolecast.provision.runner.trace import OFF, Trace
+
+#: Under --locked, the commands that a step runs on the controller get proxies at which nothing answers.
+_NO_NETWORK = {
+    spelling: "" if name == "no" else "http://127.0.0.1:0"
+    for name in ("http", "https", "ftp", "all", "no")
+    for spelling in (f"{name}_proxy", f"{name}_proxy".upper())
+} | {"GIT_ALLOW_PROTOCOL": "file"}
+_SCP_ADDRESS = re.compile(r"([\w.-]+@[\w.-]+):/?")
 
 
 class Downloads:
     """The running step's pins, and its download log. Workers and the conda role append JSON lines to that."""
 
-    def __init__(self, job: Job) -> None:
+    def __init__(self, job: Job, trace: Trace) -> None:
         self._pins_file = Path(job.scratch, "pins.json")
         self._log = Path(job.scratch, "download-log")
-        self._pins: dict[str, Any] = {}
+        self._trace = trace
+        self._pins: dict[str, Any] = {"offline": False}
 
     def begin(self, pins: dict[str, Any]) -> None:
         self._pins = pins
@@ -32,66 +47,86 @@ class Downloads:
 
     def end(self) -> list[dict[str, str]]:
         entries = [json.loads(line) for line in self._log.read_text().splitlines()]
-        return [r | {"url": without_secrets(r["url"])} if "url" in r else r for r in entries]
+        return [e | {"url": without_secrets(e["url"])} if e["url"][:4] != "ssh:" else e for e in entries]
 
     def install(self) -> None:
-        os.environ["ROLECAST_CONDA_LOCK"] = str(self._pins_file)
+        os.environ[url_hook.PINS_VARIABLE] = str(self._pins_file)
+        url_hook.install(Request, "")  # for the lookup `url`
+
+        @around(subprocess.Popen, "__init__")
+        def start(original: Function, *args: Any, **options: Any) -> None:
+            """Closes the network for the commands of lookups. What fetches pins gives its own `env`."""
+            if self._pins["offline"] and options.get("env") is None:
+                with self._trace.limited(OFF):
+                    options["env"] = os.environ | _NO_NETWORK
+            original(*args, **options)
 
         @around(TaskExecutor, "_get_action_handler_with_module_context")
         def get_action(original: Function, executor: Any, *args: Any, **kwargs: Any) -> Any:
             action, module = original(executor, *args, **kwargs)
-            name = action._task.resolved_action if hasattr(action._connection, "container_user") else None
-            if name == "ansible.builtin.get_url":
-                around(action, "run")(lambda run, **kwargs: self._get_url(action, run, kwargs))
-            elif name in [f"ansible.builtin.{module}" for module in UNPINNED_MODULES]:
-                self._note_unpinned(name.rpartition(".")[2], action._task.args)
-            elif name == "ansible.builtin.apt_repository" and self._pins["offline"]:
-                # Offline, apt is told of no sources. This module must still find them, to add its own.
+            if self._pins["offline"] and action._task.delegate_to in constants.LOCALHOST:
+                _set_variables(action, _NO_NETWORK)
+            if action._task.resolved_action == "ansible.builtin.git":
+                around(action, "run")(lambda run, **kwargs: self._clone(action, run, kwargs))
+            elif action._task.resolved_action == "ansible.builtin.apt_repository" and self._pins["offline"]:
+                # apt is told of no sources. This module must still find them, to add its own.
                 action._task.args["update_cache"] = False
-                action._task.environment = [*(action._task.environment or ()), {"APT_CONFIG": os.devnull}]
+                _set_variables(action, {"APT_CONFIG": os.devnull})
             return action, module
 
-    def _get_url(self, action: Any, run: Function, kwargs: dict[str, Any]) -> Any:
+    def _clone(self, action: Any, run: Function, kwargs: dict[str, Any]) -> Any:
+        """Runs a git task, from the snapshot of its locked commit if it has one, and notes the commit."""
         args = action._task.args
-        url = str(args.get("url", ""))
-        if not url.startswith(("http://", "https://", "ftp://")):
+        repo = str(args.get("repo") or args.get("name") or "")
+        url = _SCP_ADDRESS.sub(r"ssh://\1/", repo) if _SCP_ADDRESS.match(repo) else repo
+        if not re.match(r"(https?|git|ssh)://", url):
             return run(**kwargs)
-        name, server = _name_of(url), hashed(urlsplit(without_secrets(url)).netloc)
-        if pin := self._pin_for(name, server, str(args.get("checksum") or "")):
-            args.update(url="file://" + quote(pin["path"]), checksum=f"sha256:{pin['sha256']}")
+        (path, server), depth = url_hook.identity(url), int(args.get("depth") or 0)
+        name = f"{path}@{args.get('version') or 'HEAD'}"
+        pins = (p for p in self._pins["files"] if p["kind"] == "git" and url_hook.is_pin_of(p, name, server))
+        pin, folder = next(pins, None), ""
+        if pin:
+            locked = git.artifact_of(name, server, pin["version"], depth, url)
+            folder = _unpack(
+                action, (pin["sha256"] == locked.sha256 and pin["path"]) or self._fetch(locked, repo)
+            )
+            _set_variables(action, {"GIT_CONFIG_PARAMETERS": f"'url.file://{folder}.insteadOf={repo}'"})
+        elif self._pins["offline"]:
+            raise AnsibleActionFail(f"git {name} is not in the lock")
         result = run(**kwargs)
-        if result.get("src") and not result.get("failed"):  # it did download
-            said = action._low_level_execute_command(f"sha256sum < {shlex.quote(result['dest'])}")
-            if said["rc"]:
-                raise AnsibleError(f"cannot hash {result['dest']} for the lock: {said['stderr']}")
-            file = pin["file"] if pin else os.path.basename(result["dest"])
-            sha256 = said["stdout"][:64]
-            self._note(kind="url", name=name, version="", sha256=sha256, file=file, group=server, url=url)
-        return result | ({"url": url} if "url" in result else {})
+        if folder:
+            action._low_level_execute_command(shlex.join(["rm", "-rf", folder]))
+        if result.get("after") and not result.get("failed"):
+            if pin and result["after"] != pin["version"]:
+                raise AnsibleActionFail(f"refused git {name}: its commit should be {pin['version']}")
+            with self._log.open("a") as log:
+                print(json.dumps(vars(git.artifact_of(name, server, result["after"], depth, url))), file=log)
+        return result
 
-    def _pin_for(self, name: str, server: str, checksum: str) -> dict[str, str] | None:
-        """Returns the locked file with the checksum that the task states, or else with this very address.
-
-        Any other address is downloaded, and its hash then shows whether it is a mirror of a locked one.
-        """
-        pins = [file for file in self._pins["files"] if file["kind"] == "url" and file["path"]]
-        if checksum.startswith("sha256:") and "://" not in checksum:
-            return next((pin for pin in pins if pin["sha256"] == checksum[7:].strip().lower()), None)
-        return next(
-            (p for p in pins if p["name"] in (name, hashed(name)) and p["group"] in ("", server)), None
-        )
-
-    def _note_unpinned(self, module: str, args: dict[str, Any]) -> None:
-        address = str(args.get("repo") or args.get("url") or args.get("src") or args.get("name") or "")
-        if re.match(r"(?!file:)\w+://|[\w.-]+@[\w.-]+:", address):
-            self._note(tool=module, name=without_secrets(address))
-
-    def _note(self, **entry: str) -> None:
-        with self._log.open("a") as file:
-            print(json.dumps(entry), file=file)
+    def _fetch(self, locked: Artifact, repo: str) -> str:
+        if self._pins["proxies"] is None:
+            raise AnsibleActionFail(f"{locked} is not in the lock")
+        try:
+            with self._trace.limited(OFF):
+                git.write_snapshot(locked, repo, path := cached_path(locked))
+        except SurroundingsError as error:
+            raise AnsibleActionFail(error.message) from None
+        return str(path)
 
 
-def _name_of(url: str) -> str:
-    """Returns the path of an address, and a hash of its query, which may be a token."""
-    parts = urlsplit(url)
-    return quote(parts.path or "/", safe="/%+~@:,=") + (f"?{hashed(parts.query)}" if parts.query else "")
+def _unpack(action: Any, snapshot: str) -> str:
+    """Makes a repository of a snapshot, where the task runs, and returns its folder."""
+
+    def shell(script: str) -> str:
+        if (said := action._low_level_execute_command(script))["rc"]:
+            raise AnsibleActionFail(f"cannot unpack the locked git repository: {said['stderr']}")
+        return str(said["stdout"]).strip()
+
+    folder = shell('mkdir -p "$ROLECAST_TMP" && mktemp -d "$ROLECAST_TMP/git-XXXXXX"').splitlines()[-1]
+    action._connection.put_file(snapshot, f"{folder}/snapshot")
+    shell(f"cd {shlex.quote(folder)} && {{ {git.UNPACK}; }} < snapshot")
+    return folder
+
+
+def _set_variables(action: Any, variables: dict[str, str]) -> None:
+    action._task.environment = [*(action._task.environment or ()), variables]

@@ -13,7 +13,7 @@ from ansible import constants
 
 from rolecast.cache.inputs import ABSENT, digest
 from rolecast.cache.paths import within
-from rolecast.provision.runner import describe, plugins
+from rolecast.provision.runner import describe, plugins, reads
 from rolecast.provision.runner.describe import plain
 from rolecast.provision.runner.host_facts import is_stand_in
 from rolecast.provision.runner.split import Step
@@ -28,8 +28,6 @@ _NO_EFFECT = re.compile(
 )
 #: Settings that rolecast makes anew for each run.
 _OF_THIS_PROCESS = re.compile(r"^ANSIBLE_(CONFIG|LOCAL_TEMP)$")
-#: Goes up when the runner tracks more or stores state differently, so that older records no longer hold.
-_REVISION = 2
 #: Facts that change with the clock or the host's load.
 _TRANSIENT = re.compile(r"ansible_(date_time|uptime_seconds|loadavg|memfree_mb|memory_mb|swapfree_mb|mounts)")
 _PATHS = ("playbook_dir", "inventory_dir", "inventory_file", "ansible_config_file")
@@ -123,6 +121,10 @@ class Fingerprints:
             return {host.name: manager.get_vars(host=host, include_hostvars=False) for host in hosts}
 
     def _value(self, name: str, value: Any) -> Any:
+        if name in reads.vaulted_names or name in self._runner.sensitive:
+            # Records are shared, and a short value could be guessed from a hash of it alone.
+            passwords = [secret.bytes.hex() for _, secret in self._strategy._loader._vault.secrets or ()]
+            return [passwords, plain(value)]
         if name in _PATHS and isinstance(value, str):
             return self._runner.places.name(value)
         if _TRANSIENT.fullmatch(name) or name in _OF_THIS_RUN[:2]:
@@ -198,7 +200,7 @@ class Fingerprints:
             "play:": digest(describer.play(self._play)),
             "connection:": digest(direct),
             "config:": digest(self._settings(_NO_EFFECT)),
-            "ansible:": digest([ansible.release.__version__, _REVISION]),
+            "ansible:": digest(ansible.release.__version__),
         }
 
     def _settings(self, left_out: re.Pattern[str]) -> Any:

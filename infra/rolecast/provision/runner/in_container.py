@@ -2,18 +2,34 @@
 
 import importlib
 import os
+import resource
+import signal
 import site
+import socket
 import sys
 import time
 
 #: A file's time of change can lag the clock by one tick of the kernel.
 _STARTED = time.time() - 0.01
 _START = os.getcwd()
-#: Python, the C library or Ansible's module_utils read these once.
+#: Python, the C library or Ansible's module_utils read these once. A process gets its ids when it starts.
 _READ_ONCE = ["/etc/os-release", "/usr/lib/os-release", "/etc/lsb-release", "/etc/localtime"]
+_READ_ONCE += ["/etc/passwd", "/etc/group", "/etc/nsswitch.conf"]
 #: How much of a command's output is kept, at its start and at its end, if no task can read it.
 _KEPT = 1 << 17
 _is_output_read = True
+
+
+def _process_state() -> object:
+    """Returns what a module, or a command that it runs, can change in this process for later ones."""
+    os.umask(umask := os.umask(0o022))
+    status = umask, os.geteuid(), os.getegid(), os.getgroups()
+    limits = [resource.getrlimit(n) for name, n in vars(resource).items() if name.startswith("RLIMIT_")]
+    handlers = [signal.getsignal(number) for number in range(1, 32)]
+    return status, limits, handlers, os.nice(0), socket.getdefaulttimeout(), os.stat("/").st_ino
+
+
+_first_state: "list[object]" = []
 
 
 def set_output_read(is_read: bool) -> None:
@@ -43,7 +59,10 @@ def kept_output(output: bytearray) -> bytes:
 
 
 def is_stale_interpreter() -> bool:
-    """Says whether a library was installed, changed or removed since this interpreter started."""
+    """Says whether a task has changed this process, or a library or an account since it started."""
+    _first_state[:] = _first_state or [_process_state()]
+    if _first_state != [_process_state()]:
+        return True
     importlib.invalidate_caches()
     standard = os.path.dirname(os.__file__)
     files = [

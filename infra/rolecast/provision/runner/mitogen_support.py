@@ -18,7 +18,7 @@ import mitogen.master
 import mitogen.minify
 import mitogen.parent
 
-from rolecast.provision.runner import describe, in_container, plugins
+from rolecast.provision.runner import describe, in_container, module_utils, plugins
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.strategy import StepStrategy
 from rolecast.provision.runner.trace import OFF, Trace
@@ -73,6 +73,8 @@ def install(trace: Trace) -> None:
         responder.add_source_modifier("ansible_mitogen.runner", _like_a_plain_run)
         responder.add_source_modifier("ansible_mitogen.target", _with_our_functions)
         responder.add_source_modifier("ansible.module_utils.basic", _with_quick_output)
+        for name in module_utils.ADDITIONS:
+            responder.add_source_modifier(name, _with_addition)
 
     @around(ansible_mitogen.planner, "invoke")
     def invoke(original: Function, invocation: Any) -> Any:
@@ -83,6 +85,7 @@ def install(trace: Trace) -> None:
             if invocation.connection.get_chain().call(in_container.is_stale_interpreter):
                 invocation.connection.reset()
                 invocation.connection._connect()
+                invocation.connection.get_chain().call(in_container.is_stale_interpreter)  # notes its state
             invocation.connection.get_chain().call_no_reply(
                 in_container.set_output_read, _reads_output(invocation)
             )
@@ -113,6 +116,10 @@ def _compiled(source: bytes, name: str, mode: str) -> CodeType:
 
 def _with_our_functions(_name: str, path: str, source: bytes, is_package: bool) -> tuple[str, bytes, bool]:
     return path, source + b"\n" + Path(in_container.__file__).read_bytes(), is_package
+
+
+def _with_addition(name: str, path: str, source: bytes, is_package: bool) -> tuple[str, bytes, bool]:
+    return path, source + module_utils.ADDITIONS[name], is_package
 
 
 def _with_quick_output(_name: str, path: str, source: bytes, is_package: bool) -> tuple[str, bytes, bool]:

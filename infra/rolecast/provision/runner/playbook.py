@@ -21,7 +21,7 @@ from rolecast.cache.paths import PathNames
 from rolecast.errors import suggest
 from rolecast.provision.job import Job
 from rolecast.provision.messages import Channel, Finished, Refused, RoleShadowed
-from rolecast.provision.runner import locations, reads, routing, server_tasks, start_up
+from rolecast.provision.runner import locations, module_utils, reads, routing, server_tasks, start_up
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.report import Reporter
 from rolecast.provision.runner.state import RunnerState
@@ -42,6 +42,7 @@ def run(job: Job, channel: Channel, started: int) -> None:
     lookup_loader.add_directory(os.path.join(os.path.dirname(__file__), "lookup_plugins"))
     runner.journal.install()
     runner.downloads.install()
+    module_utils.install()
     server_tasks.install(runner)
     start_up.install(job, runner.trace)
     runner.trace.install()

@@ -63,15 +63,12 @@ class Route:
     #: The path of rolecast's socket. The variable is set for the Ansible that `host_facts` starts.
     exec_server: str = os.environ.get("ROLECAST_EXEC_SERVER", "")
     python: str = ""
-    #: These differ whenever the container or the step does, so that Mitogen opens a new connection.
+    #: It differs whenever the container does, so that Mitogen opens a new connection.
     container: str = ""
-    step: int = 0
 
     def command(self, user: str) -> list[str]:
         """Returns a command that runs the words appended to it in the container."""
-        # Only root's interpreter outlasts a step: another user's groups may have changed.
-        label = self.container if user == "root" else f"{self.container}.{self.step}"
-        return [sys.executable, "-I", "-S", _RELAY, self.exec_server, label, user]
+        return [sys.executable, "-I", "-S", _RELAY, self.exec_server, self.container, user]
 
 
 route = Route()

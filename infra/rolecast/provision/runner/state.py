@@ -31,7 +31,7 @@ class RunnerState:
         self.describer = Describer(self.places)
         self.trace = Trace(job, self.places)
         self.journal = Journal(self.trace, self.places, self.host_facts)
-        self.downloads = Downloads(job)
+        self.downloads = Downloads(job, self.trace)
         #: Variables that were set from a vault or under no_log.
         self.sensitive: set[str] = set()
         #: The step's last failed task, and whether any task of it ran.

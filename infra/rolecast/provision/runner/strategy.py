@@ -108,7 +108,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
             journal.replay(order.state, step.tasks, iterator)
         if not isinstance(order, messages.Run):
             return 0
-        route.container, route.step = order.container, route.step + 1
+        route.container = order.container
         runner.trace.collect()
         runner.trace.present.clear()
         runner.journal.begin(step.tasks)

@@ -12,10 +12,10 @@ import stat
 import struct
 import sys
 import tarfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from rolecast.runtime.agent.files import CHUNK, xattrs
+from rolecast.runtime.agent.files import CHUNK, names_path, xattrs
 
 _TYPES = {
     stat.S_IFREG: tarfile.REGTYPE,
@@ -39,13 +39,20 @@ def answer(content: dict[str, Any]) -> None:
 
 
 class Archive:
-    """Sends a tar archive while it searches the archive for `needles`, which are given in hexadecimal."""
+    """Sends a tar archive while it searches it for `needles`, which are in hexadecimal, and for `paths`."""
 
-    def __init__(self, needles: Iterable[str]) -> None:
+    def __init__(
+        self,
+        needles: Iterable[str],
+        paths: Iterable[str] = (),
+        links: Mapping[str, Sequence[str]] | None = None,
+    ) -> None:
+        """`links` has all the names of each hard-linked file."""
+        self._paths, self._links = [*map(os.fsencode, paths)], links or {}
         self._needles = [bytes.fromhex(needle) for needle in needles]
         #: For each needle that was found, the first file that holds it.
         self.seen: dict[str, str] = {}
-        self._first_names: dict[tuple[int, int], str] = {}
+        self._first_names: dict[str, str] = {}
         self._unsent = bytearray()
 
     def add(self, path: str, status: os.stat_result, mtime: int | None = None) -> None:
@@ -58,7 +65,7 @@ class Archive:
         info.mtime = max(0, int(status.st_mtime)) if mtime is None else mtime
         info.pax_headers = {f"SCHILY.xattr.{name}": value for name, value in xattrs(path).items()}
         if info.isreg():
-            first = self._first_names.setdefault((status.st_dev, status.st_ino), path)
+            first = self._first_names.setdefault(self._links.get(path, [path])[0], path)
             if first == path:
                 info.size = status.st_size
             else:
@@ -87,7 +94,7 @@ class Archive:
         send(self._unsent + bytes(2 * tarfile.BLOCKSIZE))
 
     def _add_content(self, path: str, size: int) -> None:
-        overlap, tail, left = max(map(len, self._needles), default=1), b"", size
+        overlap, tail, left = max(map(len, [*self._needles, *self._paths]), default=0) + 16, b"", size
         with open(path, "rb", buffering=0) as file:
             while left:
                 chunk = file.read(min(CHUNK, left))
@@ -112,3 +119,6 @@ class Archive:
         for needle in self._needles:
             if needle in data:
                 self.seen.setdefault(needle.hex(), path)
+        for wanted in self._paths:
+            if names_path(data, wanted):
+                self.seen.setdefault(wanted.hex(), path)

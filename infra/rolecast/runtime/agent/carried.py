@@ -10,6 +10,7 @@ import tarfile
 from typing import Any
 
 from rolecast.runtime.agent.archive import Archive
+from rolecast.runtime.agent.files import hard_links
 
 #: The engine writes these. Only a step's edits to them are saved, since the rest describes the host.
 ENGINE_FILES = ("/etc/hosts", "/etc/hostname", "/etc/resolv.conf")
@@ -29,7 +30,7 @@ class Carried:
         files = {path: os.stat(path) for path in set(glob.glob(f"{_APT_ARCHIVES}/*.deb")) - self._of_base}
         for folder, folders, names in os.walk(_SHARED_MEMORY):
             files.update((path, os.lstat(path)) for path in (f"{folder}/{n}" for n in [*folders, *names]))
-        archive = Archive(needles)
+        archive = Archive(needles, links=hard_links(files))
         for path, edit in edits.items():
             archive.add_text(path, json.dumps(edit))
         for path in sorted(files):

@@ -8,7 +8,7 @@ import json
 import os
 import re
 import stat
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -34,6 +34,8 @@ _FOREIGN_XATTRS = (
     "system.nfs4",
 )
 CHUNK = 1 << 18
+#: The end of a text that a path would go on from. An option, or one byte of binary data, is none.
+_IN_A_PATH = re.compile(rb"(?:/[\w.+-]+|(?<![\w-])[\w.][\w.+-]+|^[\w.+-]{12}|[.~})])\Z")
 
 
 def listing() -> tuple[Listing, list[str]]:
@@ -83,14 +85,45 @@ def fingerprints(paths: list[str]) -> dict[str, str]:
     return found
 
 
-def hard_links(files: Listing) -> dict[str, list[str]]:
-    """Returns, for each file that has several names, all of them in order."""
-    by_inode: dict[tuple[int, int], list[str]] = {}
+def hard_links(files: Listing, may_be_split: Callable[[str], bool] = lambda _: False) -> dict[str, list[str]]:
+    """Returns, for each file that has several names, all of them in order.
+
+    An overlay can show two inode numbers for one file, once a name of it has been touched or has dropped out
+    of the kernel's cache. Names that lack links, and for which `may_be_split` holds, are matched by content.
+    """
+    by_inode: dict[tuple[int, ...], list[str]] = {}
     for path, status in files.items():
         if stat.S_ISREG(status.st_mode):
-            by_inode.setdefault((status.st_dev, status.st_ino), []).append(path)
-    groups = [sorted(paths) for paths in by_inode.values() if len(paths) > 1]
-    return {path: group for group in groups for path in group}
+            by_inode.setdefault((*_shared_by_links(status), status.st_dev, status.st_ino), []).append(path)
+    groups: list[list[str]] = []
+    partial: dict[tuple[object, ...], list[str]] = {}
+    for paths in sorted(
+        sorted(each) for each in by_inode.values() if files[each[0]].st_nlink > 1 or each[1:]
+    ):
+        status = files[paths[0]]
+        if len(paths) < status.st_nlink and any(map(may_be_split, paths)):
+            key = (*_shared_by_links(status), status.st_nlink, fingerprints(paths[:1])[paths[0]])
+            if key in partial and len(partial[key]) + len(paths) <= status.st_nlink:
+                partial[key] += paths
+                continue
+            partial[key] = paths
+        groups.append(paths)
+    return {path: sorted(group) for group in groups if len(group) > 1 for path in group}
+
+
+def _shared_by_links(status: os.stat_result) -> tuple[int, ...]:
+    return (*owner_and_mode(status), status.st_size, status.st_mtime_ns)
+
+
+def names_path(data: bytes, path: bytes) -> bool:
+    """Returns whether the data has an absolute path, and not just within another as /usr/src has /src."""
+    at = data.find(path)
+    while at >= 0:
+        is_start = not _IN_A_PATH.search(data[max(0, at - 12) : at])
+        if is_start and not re.match(rb"[\w-]", data[at + len(path) : at + len(path) + 1]):
+            return True
+        at = data.find(path, at + 1)
+    return False
 
 
 def link_again(group: list[str]) -> None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import glob
 import json
 import os
 import shutil
@@ -64,9 +65,10 @@ def _connect(address: str, password: str) -> None:
 
 
 def _read(paths: list[str]) -> dict[str, Any]:
-    """Answers with the text of each of these files that exists."""
+    """Answers with the text of each of these files that exists. A path may be a shell's pattern."""
     texts = {}
-    for path in filter(os.path.isfile, paths):
+    matches = (each for path in paths for each in ([path] if os.path.exists(path) else glob.glob(path)))
+    for path in filter(os.path.isfile, matches):
         with open(path, errors="replace") as file:
             texts[path] = file.read()
     return {"texts": texts}

@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 #: Times from here on are kept: Bazel takes its own files for damaged unless their time lies far ahead.
 YEAR_2100 = 4102444800
 _DAY = 24 * 3600
+#: clang lists a precompiled header's sources within this many bytes of its start.
+_INPUT_TABLE = 4 << 20
 
 
 class Times:
@@ -57,7 +59,34 @@ class Times:
                     writable.write(struct.pack("<L", wanted & 0xFFFFFFFF))
                 changed.add(path)
 
+    def mend_precompiled_headers(self, now: Listing, changed: set[str]) -> None:
+        """Rewrites the sources' times in clang's precompiled headers and modules, which it would refuse."""
+        headers = [
+            p for p in changed if p.endswith((".pch", ".gch", ".pcm")) and stat.S_ISREG(now[p].st_mode)
+        ]
+        moved: dict[int, list[bytes]] = {}
+        for path in changed if headers else ():
+            if stat.S_ISREG(now[path].st_mode) and self.of(now[path]) != int(now[path].st_mtime):
+                moved.setdefault(int(now[path].st_mtime), []).append(os.fsencode(os.path.basename(path)))
+        for path in headers:
+            with open(path, "r+b") as file:
+                if (start := file.read(_INPUT_TABLE)).startswith(b"CPCH"):
+                    file.seek(0)
+                    file.write(_with_time(start, moved, self.moment))
+
     def wait_for_clock(self) -> None:
         """Waits until the layer's time has passed, which it may not have on a base that is seconds old."""
         if 0 < (ahead := self.moment - time.time()) < 5:
             time.sleep(ahead)
+
+
+def _with_time(data: bytes, moved: dict[int, list[bytes]], moment: int) -> bytes:
+    """Replaces each source's time in a bitstream: 32 bits, at any bit, shortly before the source's name."""
+    bits = result = int.from_bytes(data, "little")
+    for shift in range(8):
+        shifted = (bits >> shift).to_bytes(len(data), "little")
+        for old, names in moved.items():
+            for found in re.finditer(re.escape(struct.pack("<L", old)), shifted):
+                if any(name in data[found.end() : found.end() + 1024] for name in names):
+                    result ^= (old ^ moment) << (8 * found.start() + shift)
+    return result.to_bytes(len(data), "little")

@@ -18,6 +18,7 @@ from typing import TYPE_CHECKING, Any
 
 from rolecast.runtime.agent.archive import Archive
 from rolecast.runtime.agent.files import (
+    CHUNK,
     NOISE,
     ancestors,
     fingerprints,
@@ -88,7 +89,7 @@ class Watch:
         """
         end_orphans()
         self._now, self._litter = listing()
-        links, doubtful = hard_links(self._now), []
+        links, doubtful = hard_links(self._now, self._may_be_split), []
         self._changed = set()
         for path, now in self._now.items():
             before = self._before.get(path)
@@ -105,12 +106,15 @@ class Watch:
         ]
         return {"doubtful": fingerprints(doubtful), "noted": sorted(written)}
 
-    def layer(self, rewritten: list[str], needles: list[str], prefixes: list[str]) -> dict[str, Any]:
+    def layer(
+        self, rewritten: list[str], needles: list[str], paths: list[str], prefixes: list[str], read: str
+    ) -> dict[str, Any]:
         """Sends the layer, unless it is empty. `rewritten` are the doubtful files that did change."""
         now, times = self._now, Times(self._epoch, self._before)
         changed = self._changed | set(rewritten)
         gone = {path for path in self._before.keys() - now.keys() if is_folder(os.path.dirname(path), now)}
         times.mend_bytecode(now, changed)
+        times.mend_precompiled_headers(now, changed)
         changed |= {link for path in changed & self._links.keys() for link in self._links[path]}
         outside = [p for p in sorted(changed | gone) if prefixes and not self._belongs(p, prefixes)]
         parents = {parent for path in changed | gone for parent in ancestors(path)}
@@ -128,10 +132,20 @@ class Watch:
         self._before, self._written = now, self._written | changed
 
         whiteouts = {path: self._whiteout(path) for path in gone}
-        seen = _send({path: now[path] for path in changed}, whiteouts, needles)
+        seen = _send({path: now[path] for path in changed}, whiteouts, Archive(needles, paths, self._links))
+        texts = {
+            path: _beginning(path)
+            for path in filter(re.compile(read).fullmatch, changed)
+            if os.path.isfile(path)
+        }
         times.wait_for_clock()
         self._began = _next_tick()
-        return {"seen": seen, "outside": outside[:10], "touched": _touched(changed, gone, now)}
+        return {
+            "seen": seen,
+            "outside": outside[:10],
+            "touched": _touched(changed, gone, now),
+            "texts": texts,
+        }
 
     def whole(self) -> dict[str, Any]:
         """Sends every file as one layer. It needs no `start`."""
@@ -142,7 +156,7 @@ class Watch:
         mount_points = {path: tarfile.TarInfo(path[1:]) for path in ("/dev", "/proc", "/sys")}
         for info in mount_points.values():
             info.type, info.mode, info.mtime = tarfile.DIRTYPE, 0o755, self._epoch
-        _send(files, mount_points, [])
+        _send(files, mount_points, Archive([], links=hard_links(files, lambda _: True)))
         return {}
 
     def discard(self) -> dict[str, Any]:
@@ -154,6 +168,11 @@ class Watch:
         for depth in sorted(rounds, reverse=True):
             _in_parallel(os.rmdir, rounds[depth])
         return {}
+
+    def _may_be_split(self, path: str) -> bool:
+        """Returns False for a lower layer's file whose other names were deleted. It still counts them."""
+        before = self._before.get(path)
+        return path in self._links or before is None or before.st_nlink != self._now[path].st_nlink
 
     def _remember_contents(self, files: Listing) -> None:
         for path, status in files.items():
@@ -203,6 +222,11 @@ def _as_listed(earlier: str, files: Listing) -> Listing:
     return {**gone, **{path: status for path, status in files.items() if status.st_ctime_ns <= moment}}
 
 
+def _beginning(path: str) -> str:
+    with open(path, errors="replace") as file:
+        return file.read(CHUNK)
+
+
 def _next_tick() -> int:
     """Waits until a file that changes gets a later time than any has now, and returns that time."""
     now = time.time_ns()
@@ -226,9 +250,8 @@ def _set_times(paths: set[str], files: Listing, times: Times) -> None:
     files.update((path, os.lstat(path)) for path in paths)
 
 
-def _send(files: Listing, headers: dict[str, tarfile.TarInfo], needles: list[str]) -> dict[str, str]:
+def _send(files: Listing, headers: dict[str, tarfile.TarInfo], archive: Archive) -> dict[str, str]:
     """Sends the files and the bare headers in the order of their paths, and returns the needles seen."""
-    archive = Archive(needles)
     for path in sorted([*files, *headers], key=lambda path: os.fsencode(path).split(b"/")):
         if path in files:
             archive.add(path, files[path])

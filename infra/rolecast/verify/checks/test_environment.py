@@ -5,8 +5,7 @@ import shlex
 from collections.abc import Iterator
 from dataclasses import replace
 
-from rolecast import provides
-from rolecast.masking import hide, is_secret
+from rolecast import credentials, provides
 from rolecast.verify.executables import SYSTEM_FOLDERS
 from rolecast.verify.executor import ROOT, UNKNOWN_UID, Run, RunContext
 from rolecast.verify.fault import Fault, raise_all
@@ -19,6 +18,7 @@ SESSION_VARIABLES = re.compile(
     r"_|PS\d|PROMPT\w*|RPROMPT|SHLVL|(OLD)?PWD|HOME|USER(NAME)?|LOGNAME|HOSTNAME|SHELL|MAIL|TERM\w*|HIST\w+"
     r"|LS_?COLORS|\w*_COLORS|COLORTERM|CLICOLOR|LESS\w*|\w*PAGER|EDITOR|VISUAL|MANPATH|INFOPATH|FPATH|INPUTRC"
     r"|XDG_\w+|DEBUGINFOD_\w+|GPG_TTY|SSH_\w+|CHARSET|LINES|COLUMNS|BASH\w*|ZSH\w*|which_declare|ROLECAST_ALIASES"
+    r"|MODULE(PATH|SHOME|S_\w+)|_*MODULES_\w+|LOADEDMODULES|_*LMOD_\w+|S_COLORS|SELINUX_\w+"
 )
 SEARCH_PATHS = {
     "PATH": "programs are run",
@@ -45,14 +45,6 @@ HARMFUL_VARIABLES = {
     "PYTHONOPTIMIZE": "removes the assertions from every Python program and test",
     "PYTHONINSPECT": "makes every Python script wait for input at its end",
 }
-CREDENTIALS = (
-    *("/root/.netrc", "/root/.git-credentials", "/root/.pypirc", "/root/.aws/credentials"),
-    *(
-        "/root/.ssh/id_rsa",
-        "/root/.ssh/id_ed25519",
-        "/root/.config/gcloud/application_default_credentials.json",
-    ),
-)
 #: What a shell says only because the checks give it no terminal.
 NO_TERMINAL = re.compile(
     r"job control|process group|ttyname|not a tty|Inappropriate ioctl|TERM|^logout$|^exit$"
@@ -170,6 +162,8 @@ def test_start_up(image: ImageUnderTest, context: RunContext) -> None:
     usual = image.view(ROOT).run.stderr.splitlines()
     said = [line for line in run.stderr.splitlines() if line.strip() and line not in usual]
     said = [line for line in said if not NO_TERMINAL.search(line) and "locale" not in line]
+    if not context.is_root:  # RHEL's /etc/profile runs `id -un`, and an unknown uid has no name.
+        said = [line for line in said if not re.search(r"cannot find name for (user|group) ID", line)]
     if "-i" in context.shell:  # A terminal may be greeted.
         said = [line for line in said if re.search(r"not found|No such file|denied|error|unbound", line)]
     if said:
@@ -239,24 +233,24 @@ def test_harmful(image: ImageUnderTest) -> None:
 
 def test_leftovers(image: ImageUnderTest) -> None:
     """No proxy or credential of the machine that built the image was left in it."""
-    faults = []
+    listing = (
+        f'for file in {" ".join(credentials.FILES)}; do [ ! -f "$file" ] || printf "%s\\0" "$file"; done'
+    )
+    paths = [path for path in image.run(listing).stdout.split("\0") if re.fullmatch(credentials.PATHS, path)]
+    reads = {path: f"head -c {credentials.READ} {shlex.quote(path)}" for path in paths}
+    answers = image.run_all(reads.values()) if reads else {}
+    files = credentials.files_among({path: answers[read].stdout for path, read in reads.items()})
+    variables = credentials.variables_among(image.env)
+    found = {file: (f"{file} holds credentials.", f"test -s {shlex.quote(file)}") for file in files}
+    found |= {name: (f"{name} in the image's ENV holds a secret.", f"printenv {name}") for name in variables}
+    faults = [
+        Fault(cause, credentials.fix_for(subject), Run(command), subject=subject, needs_named_waiver=True)
+        for subject, (cause, command) in found.items()
+    ]
     for name, value in image.env.items():
-        if re.fullmatch(r"GPG_KEYS?", name):  # The fingerprint of a public key, in Docker's official images.
-            continue
-        if is_secret(name, value) or hide(value) != value:
-            cause, fix = (
-                f"{name} in the image's ENV holds a secret.",
-                "Revoke it, and pass it as a build secret.",
-            )
-        elif value and re.fullmatch(r"(https?|ftp|all)_proxy", name.lower()):
+        if value and name not in found and re.fullmatch(r"(https?|ftp|all)_proxy", name.lower()):
             cause, fix = f"{name} in the image's ENV names a proxy.", "Set proxies while building only."
-        else:
-            continue
-        faults.append(Fault(cause, fix, Run(f"printenv {name}"), optional=True, subject=name))
-    run = image.run(f'for file in {" ".join(CREDENTIALS)}; do [ ! -s "$file" ] || echo "$file"; done')
-    for file in run.stdout.splitlines():
-        fix = "Revoke them, and pass them as a build secret."
-        faults.append(Fault(f"{file} holds credentials.", fix, Run(f"test -s {file}"), True, file))
+            faults.append(Fault(cause, fix, Run(f"printenv {name}"), optional=True, subject=name))
     raise_all(faults)
 
 

@@ -1,0 +1,83 @@
+"""Runs in the container after a step that used pip or uv, as `hook.py WORK after`.
+
+uv writes no report. Its cache, which is new for each step, has a small file for each package that it took.
+Python 3.8's standard library only.
+"""
+
+from __future__ import annotations
+
+import contextlib
+import glob
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator
+from typing import Any
+from urllib.parse import unquote
+
+#: Those files. One that ends in .http stands for a download, and one in .rev for a local file.
+_POINTERS = ("wheels-v*/pypi/*/*", "wheels-v*/index/*/*/*", "sdists-v*/pypi/*/*/*", "sdists-v*/index/*/*/*/*")
+_HASH = re.compile(rb"Sha256\W{1,3}([0-9a-f]{64})")
+_ADDRESS = re.compile(rb"https?://[!-~]+?\.(?:whl|tar\.gz|zip)(?![\w./-]*\.(?:whl|tar\.gz|zip))")
+
+
+def taken_by_uv(cache: str, pins: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """Yields an entry for the lock for each package in uv's cache."""
+    for path in (path for pattern in _POINTERS for path in glob.glob(f"{cache}/{pattern}")):
+        parts = os.path.splitext(path)[0].split("/")
+        name, version = parts[-3:-1] if parts[-1] == "revision" else (parts[-2], parts[-1].partition("-")[0])
+        if path.endswith(".rev"):
+            yield from (pin for pin in pins if (pin["name"], pin["version"]) == (name, version))
+        elif path.endswith(".http"):
+            with open(path, "rb") as file:
+                data = file.read()
+            if (sha256 := _HASH.search(data)) and (found := _ADDRESS.search(data)):
+                url = found[0].decode()
+                entry = {"kind": "pip", "name": name, "version": version, "sha256": sha256[1].decode()}
+                yield {**entry, "file": unquote(url.rpartition("/")[2]), "url": url}
+
+
+def forget_local_files(names: set[str]) -> None:
+    """Removes the notes, with a time in them, that uv adds to a package which it took from a folder."""
+    search = ["find", "/", "-xdev", "-name", "uv_cache.json", "-print0"]
+    for path in os.fsdecode(subprocess.run(search, capture_output=True).stdout).split("\0")[:-1]:
+        folder = os.path.dirname(path)
+        if re.sub(r"[_.]+", "-", os.path.basename(folder).partition("-")[0]).lower() in names:
+            os.unlink(path)
+            with open(f"{folder}/RECORD", "r+b") as record:
+                lines = [line for line in record if b".dist-info/uv_cache.json," not in line]
+                record.truncate(record.seek(0))
+                record.writelines(lines)
+
+
+def drop_logins(cache: str) -> None:
+    """Removes each response from pip's shared cache that was stored with its request's login."""
+    for folder, _, names in os.walk(cache):
+        for path in (f"{folder}/{name}" for name in names if not name.endswith((".body", ".lock"))):
+            with contextlib.suppress(OSError), open(path, "rb") as file:
+                file.seek(max(0, os.path.getsize(path) - 8192))
+                if re.search(rb"(?i)authorization.{1,3}(basic|bearer) ", file.read(), re.DOTALL):
+                    os.unlink(path)
+                    os.unlink(f"{path}.body")
+
+
+def after(work: str) -> None:
+    pins = []
+    with contextlib.suppress(FileNotFoundError), open(f"{work}/locked/pip.json") as file:
+        pins = json.load(file)
+    entries: list[dict[str, Any]] = []
+    for cache in glob.glob(f"{work}/tmp/uv-*"):
+        entries += taken_by_uv(cache, pins)
+        shutil.rmtree(cache)
+    if local := {entry["name"] for entry in entries if not entry["url"]}:
+        forget_local_files(local)
+    with open(f"{work}/uv-log", "w") as file:
+        json.dump(entries, file)
+    drop_logins(f"{work}/downloads/pip")
+
+
+if __name__ == "__main__":
+    after(sys.argv[1])
