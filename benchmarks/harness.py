@@ -14,8 +14,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolecast.engine import Engine
 from rolecast.packages import host
+from rolecast.runtime.docker.client import Engine
 
 HERE = Path(__file__).resolve().parent
 sys.path.append(str(HERE.parent / "tests/helpers"))

@@ -7,7 +7,7 @@ import time
 from statistics import median
 
 from harness import bench, options, run, spread, table
-from rolecast.engine import Engine
+from rolecast.runtime.docker.client import Engine
 from rolecast.verify import Options, verify
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from loopback import Site
 from project import Project
-from rolecast.runtime.docker import DockerRuntime
+from rolecast.runtime.docker.runtime import DockerRuntime
 from support import built
 
 pytest_plugins = ["stand_ins"]

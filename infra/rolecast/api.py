@@ -13,10 +13,10 @@ from rolecast.build.options import BuildOptions
 from rolecast.build.progress import Reporter, StepResult
 from rolecast.build.result import ImageResult
 from rolecast.errors import Cancelled, CheckError, RolecastError, StepError, SurroundingsError, UsageError
+from rolecast.explain.findings import Explanation, Finding, explain_log
 from rolecast.spec import find_target
-from rolecast.verify import Check, Finding, Report
+from rolecast.verify import Check, Report
 from rolecast.verify import Options as VerifyOptions
-from rolecast.verify.explain import Explanation, explain_log
 
 if TYPE_CHECKING:
     from rolecast.build.locking import LockResult

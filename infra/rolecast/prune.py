@@ -10,12 +10,12 @@ from pathlib import Path
 
 from rolecast.build.failed import FAILED_REPOSITORY
 from rolecast.cache import eviction, usage
-from rolecast.engine import Engine
-from rolecast.engine.identity import store_of
-from rolecast.engine.leftovers import Leftovers
 from rolecast.errors import SurroundingsError
 from rolecast.oci.image import FORMAT_LABEL, Image
 from rolecast.oci.store import Store
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.identity import store_of
+from rolecast.runtime.docker.leftovers import Leftovers
 from rolecast.runtime.native.eviction import held_folders, incomplete_images
 from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder

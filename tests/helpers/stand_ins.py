@@ -8,10 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
-from rolecast.engine.load import loaded
 from rolecast.net import http
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store
+from rolecast.runtime.docker.load import loaded
 
 
 class Handler(BaseHTTPRequestHandler):

@@ -14,7 +14,7 @@ from rolecast.runtime import Runtime, open_runtime
 from rolecast.spec import Target, Variant
 
 if TYPE_CHECKING:
-    from rolecast.build.registries import Registries
+    from rolecast.publish.registries import Registries
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def open_builder(
         None,
     )
     if options.push or options.platform or cache_from or options.cache_to:
-        from rolecast.build.registries import Registries
+        from rolecast.publish.registries import Registries
 
         registries = Registries(runtime, folder, cache_from, options.cache_to, say, cancelled)
     cache = cache_type(folder, registries, options.no_cache)

@@ -27,7 +27,7 @@ def build_target(target: Target, options: BuildOptions, reporter: Reporter) -> l
         raise UsageError("--attest attaches to a published image", "give --push too.")
     variants = variants_of(target, options.overrides)
     if options.output:
-        from rolecast.build.output import check_outputs
+        from rolecast.publish.output import check_outputs
 
         check_outputs(options.output, variants)
     with building(target, options, reporter) as builder:
@@ -62,6 +62,6 @@ def _named(variants: list[Variant], builder: Builder) -> list[Variant]:
     """Returns the variants under the names that they are to get."""
     if not builder.options.per_platform:
         return variants
-    from rolecast.build.publish import for_platform
+    from rolecast.publish.publisher import for_platform
 
     return [for_platform(variant, builder.platform) for variant in variants]

@@ -5,10 +5,10 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from rolecast.build.builder import Builder
-from rolecast.build.pool import ContainerPool
 from rolecast.build.progress import Progress, StepResult
 from rolecast.build.result import ImageResult
 from rolecast.build.state import ImageState
+from rolecast.build.steps.pool import ContainerPool
 from rolecast.cache.build_cache import BuildCache
 from rolecast.lock.pins import Pins
 from rolecast.masking import Secrets, hide

@@ -5,13 +5,13 @@ from contextlib import ExitStack, nullcontext
 from typing import TYPE_CHECKING
 
 from rolecast import credentials
-from rolecast.build.base import base_of
+from rolecast.build.base.choice import base_of
+from rolecast.build.base.python import make_python, reuse_python
 from rolecast.build.copy.stage import add_copies, check_sources
 from rolecast.build.failed import failed_ref, keep_failed, keep_failed_step
 from rolecast.build.finish import finish
 from rolecast.build.image_build import ImageBuild
-from rolecast.build.playbook import Playbook
-from rolecast.build.python import make_python, reuse_python
+from rolecast.build.steps.playbook import Playbook
 from rolecast.errors import Cancelled, CheckError, RolecastError, StepError
 from rolecast.lock.file import LockedImage
 from rolecast.lock.pins import listed
@@ -23,7 +23,7 @@ from rolecast.spec.references import content_reference
 from rolecast.verify import Options, verify
 
 if TYPE_CHECKING:
-    from rolecast.build.publish import Publisher
+    from rolecast.publish.publisher import Publisher
 
 
 class CachedFolderError(Exception):
@@ -65,7 +65,7 @@ def _open_publisher(build: ImageBuild) -> "Publisher | None":
     options, registries = build.builder.options, build.builder.registries
     if not options.push:
         return None
-    from rolecast.build.publish import Publisher
+    from rolecast.publish.publisher import Publisher
 
     assert registries and options.verify
     publisher = Publisher(registries, build.variant, options.strict, options.attest, build.masked)
@@ -206,14 +206,21 @@ def _export(build: ImageBuild, image: Image, ref: str, publisher: "Publisher | N
     build.pool.await_removals()
     with ExitStack() as outputs:
         if build.builder.options.output:
-            from rolecast.build.output import staged_outputs
+            from rolecast.publish.output import staged_outputs
 
-            outputs.enter_context(staged_outputs(build, image, ref))
+            runtime.export_layers(build.cache.store, ref, image.diff_ids)
+            outputs.enter_context(
+                staged_outputs(
+                    build.builder.options.output,
+                    image,
+                    build.variant.refs,
+                    build.cache.store,
+                    build.builder.cancelled,
+                )
+            )
         if publisher:
-            from rolecast.build.attest import attester
-
             assert result.report
-            attest = attester(build, image, ref) if build.builder.options.attest else None
+            attest = None
             result.manifest = publisher.push(image, attest, result.report.files_read)
             build.progress.say("published")
     result.refs, result.published = _all_names(build, image), publisher is not None

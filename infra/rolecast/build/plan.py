@@ -2,15 +2,15 @@
 
 import functools
 
-from rolecast.build.base import base_of
+from rolecast.build.base.choice import base_of
+from rolecast.build.base.python import reuse_python
 from rolecast.build.copy.stage import add_copies
 from rolecast.build.finish import finish
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.pipeline import warn_of_unpinned
-from rolecast.build.playbook import Playbook
 from rolecast.build.progress import StepResult
-from rolecast.build.python import reuse_python
 from rolecast.build.squash import MAX_LAYERS, needs_merging
+from rolecast.build.steps.playbook import Playbook
 
 
 def plan_image(build: ImageBuild) -> None:
@@ -18,7 +18,7 @@ def plan_image(build: ImageBuild) -> None:
     builder, result = build.builder, build.result
     publisher = None
     if builder.options.push and builder.registries:
-        from rolecast.build.publish import Publisher
+        from rolecast.publish.publisher import Publisher
 
         publisher = Publisher(
             builder.registries, build.variant, builder.options.strict, builder.options.attest

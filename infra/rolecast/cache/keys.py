@@ -37,9 +37,9 @@ _SOURCES = {
     ),
     "steps": (
         *_LAYERS,
-        "build/lent_python.py",
-        "build/python.py",
-        "build/step_container.py",
+        "build/steps/lent_python.py",
+        "build/base/python.py",
+        "build/steps/container.py",
         "credentials.py",
         "build/leaks.py",
         "lock/step_pins.py",

@@ -2,7 +2,6 @@
 
 No two runners write one tag, so none loses another's record, and tags may be immutable. The tag ends in the
 configuration's digest, so reading a record takes no request for a manifest, which Docker Hub would count.
-Release 0.1 wrote "v1" tags, which lack that digest.
 """
 
 import base64
@@ -19,8 +18,6 @@ from rolecast.oci.store import Blob
 from rolecast.registry.errors import MalformedError
 from rolecast.registry.manifests import data_configuration
 
-#: An annotation on each layer of a "v1" manifest: the layer's uncompressed digest.
-CONTENT = "rolecast.content"
 #: What a tag's 128 characters leave for the name of a scope.
 LONGEST_SCOPE = 40
 
@@ -75,23 +72,17 @@ def tag_of(scope: str, name: RecordName, record: Record[Any], configuration: str
     return f"{_start(scope)}v2-{name.key[:20]}-{time:011x}{name.inputs[:8]}{digest.rstrip('=')}"
 
 
-def configuration_in(tag: str) -> str | None:
-    """Returns the digest at the end of a tag, or None for a "v1" tag."""
-    found = re.search(r"v2-[0-9a-f]{20}-[0-9a-f]{19}([\w-]{43})\Z", tag, re.ASCII)
-    return f"sha256:{base64.urlsafe_b64decode(found[1] + '=').hex()}" if found else None
+def configuration_in(tag: str) -> str:
+    """Returns the digest at the end of a record's tag."""
+    return f"sha256:{base64.urlsafe_b64decode(tag[-43:] + '=').hex()}"
 
 
 def tags_for(scope: str, key: str, tags: Iterable[str], inputs: str = "") -> list[str]:
     """Returns the tags of a key's records, the newest first, and one for each set of inputs."""
     start = re.escape(_start(scope))
-    v1 = re.compile(rf"{start}v1-{key[:40]}-(\d{{13}})-([0-9a-f]{{8}})[0-9a-f]{{16}}")
-    v2 = re.compile(rf"{start}v2-{key[:20]}-([0-9a-f]{{11}})([0-9a-f]{{8}})[\w-]{{43}}", re.ASCII)
-    found = [
-        (int(match[1], base), match[2], tag)
-        for tag in tags
-        for pattern, base in ((v1, 10), (v2, 16))
-        if (match := pattern.fullmatch(tag)) and match[2].startswith(inputs[:8])
-    ]
+    pattern = re.compile(rf"{start}v2-{key[:20]}-([0-9a-f]{{11}})([0-9a-f]{{8}})[\w-]{{43}}", re.ASCII)
+    matches = filter(None, map(pattern.fullmatch, tags))
+    found = [(match[1], match[2], match[0]) for match in matches if match[2].startswith(inputs[:8])]
     newest = {each[1]: each for each in sorted(found)}
     return [tag for _, _, tag in sorted(newest.values(), reverse=True)[:KEPT_PER_KEY]]
 

@@ -85,20 +85,14 @@ class RegistryCache:
             return [record for tag in tags if (record := self._read.get(tag))]
 
     def _record(self, kind: str, key: str, tag: str) -> Record[Any] | None:
-        repository, compressed = self._repository, {}
+        repository = self._repository
         try:
-            if not (configuration := record_codec.configuration_in(tag)):
-                if not (found := repository.manifest(tag)) or not found[0].config:
-                    return None
-                configuration = found[0].config.digest
-                for each in found[0].layers or ():
-                    compressed[(each.annotations or {}).get(record_codec.CONTENT, "")] = each.blob
-            data = repository.read(configuration)
+            data = repository.read(record_codec.configuration_in(tag))
             record = record_codec.decoded(data, key, kind, f"{repository}:{tag}")
         except MalformedError as error:
             self._say(f"warning: ignoring a record: {error.message}")
             return None
-        compressed |= record_codec.compressed_layers(data)
+        compressed = record_codec.compressed_layers(data)
         for layer in record.result.blobs:
             if layer.digest in compressed:
                 self._transfer.add_source(layer, (compressed[layer.digest], repository))

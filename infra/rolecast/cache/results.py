@@ -1,9 +1,9 @@
-"""What records hold: one type for each kind of key. `field(name=...)` gives a field's name on disk."""
+"""What records hold: one type for each kind of key."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from msgspec import Struct, field
+from msgspec import Struct
 
 from rolecast.net.artifacts import Artifact, Sha256, Unpinned
 from rolecast.oci.store import Blob
@@ -25,11 +25,11 @@ class Result(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class DebianBase(Result, frozen=True):
-    layer: Blob = field(name="blob")
+    layer: Blob
     made_by: str
     config: Mapping[str, Sequence[str]]
     suites: Sequence[str]
-    artifacts: Sequence[Artifact] = field(name="taken")
+    artifacts: Sequence[Artifact]
 
     @property
     def blobs(self) -> list[Blob]:
@@ -61,7 +61,7 @@ class StepOutput(Result, frozen=True):
     #: Whether every task was skipped.
     idle: bool = False
     #: The files that it took from the network.
-    artifacts: Sequence[Artifact] = field(default=(), name="taken")
+    artifacts: Sequence[Artifact] = ()
     #: The hashes of those artifacts that a lock chose.
     pinned: Sequence[Sha256] = ()
     unpinned: Sequence[Unpinned] = ()
@@ -82,7 +82,7 @@ class StepOutput(Result, frozen=True):
 class RecordedStep(Struct, frozen=True):
     name: str
     roles: Sequence[str]
-    output: StepOutput = field(name="effect")
+    output: StepOutput
     record: RecordName | None = None
 
 
@@ -93,7 +93,7 @@ class PlaybookSteps(Result, frozen=True):
     #: Messages to repeat whenever the record is used.
     notices: Sequence[str]
     #: The hashes of all the steps' artifacts.
-    artifacts: Sequence[Sha256] = field(name="taken")
+    artifacts: Sequence[Sha256]
 
     @property
     def blobs(self) -> list[Blob]:

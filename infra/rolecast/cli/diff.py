@@ -18,8 +18,8 @@ from rolecast.oci.store import Store
 from rolecast.runtime import Runtime
 from rolecast.runtime.given_image import describe_image, history_of, runnable, runtime_for
 from rolecast.verify import Options
-from rolecast.verify.executor import SCRATCH
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.executor import SCRATCH
+from rolecast.verify.harness.image import ImageUnderTest
 
 EXAMPLE = "rolecast diff dev:old dev:latest --files"
 

@@ -11,8 +11,8 @@ from rolecast.doctor.finding import Finding
 from rolecast.doctor.machine import examine_certificates, examine_disks, examine_settings
 from rolecast.doctor.mirrors import examine_mirrors
 from rolecast.doctor.native import examine_native
-from rolecast.engine.link import is_configured
 from rolecast.errors import SurroundingsError, UsageError
+from rolecast.runtime.docker.link import is_configured
 from rolecast.runtime.selection import chosen_runtime
 
 EXAMPLE = "rolecast doctor --json"

@@ -2,10 +2,10 @@
 
 import argparse
 
-from rolecast.build.publish import index_of, names_of
 from rolecast.cli import build_options
 from rolecast.cli.outcome import Outcome
 from rolecast.errors import UsageError
+from rolecast.publish.publisher import index_of, names_of
 from rolecast.registry.repository import Repository
 from rolecast.spec import Overrides, find_target, variants_of
 

@@ -13,7 +13,7 @@ from rolecast.cli.outcome import Outcome, show_error
 from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import SurroundingsError
 from rolecast.prune import Removed, prune_cache, prune_engine
-from rolecast.runtime.docker import DockerRuntime
+from rolecast.runtime.docker.runtime import DockerRuntime
 from rolecast.runtime.selection import chosen_runtime
 
 EXAMPLE = "rolecast prune --keep 10GB"

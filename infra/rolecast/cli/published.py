@@ -47,7 +47,7 @@ def described(published: dict[str, Any]) -> str:
 def _from_registry(name: Name, info: ImageInfo, engine_info: dict[str, Any]) -> dict[str, Any] | None:
     import msgspec
 
-    from rolecast.build import proof
+    from rolecast.publish import proof
     from rolecast.registry.attachments import attached
     from rolecast.registry.published import Published
     from rolecast.registry.repository import Repository

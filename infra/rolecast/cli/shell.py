@@ -5,7 +5,7 @@ import shlex
 
 from rolecast.cli import shell_options
 from rolecast.cli.outcome import Outcome
-from rolecast.engine import terminal
+from rolecast.runtime.docker import terminal
 from rolecast.shell.host_login import borrow, find_agent
 from rolecast.spec.target import NoTargetError
 

@@ -11,9 +11,9 @@ from rolecast import api
 from rolecast.cli import build_options
 from rolecast.cli.display import Display
 from rolecast.cli.display_once_busy import DisplayOnceBusy
-from rolecast.engine import Engine
-from rolecast.engine.identity import Identity, identify
 from rolecast.errors import SurroundingsError, UsageError
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.identity import Identity, identify
 from rolecast.shell.account import calling_user
 from rolecast.shell.setup import ShellSetup
 from rolecast.shell.user_image import user_image

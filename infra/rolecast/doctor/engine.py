@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from urllib.parse import urlsplit
 
 from rolecast.doctor.finding import Finding, in_background
-from rolecast.engine import Engine
-from rolecast.engine.identity import Identity, address, identify
-from rolecast.engine.terminal import find_client
 from rolecast.errors import SurroundingsError
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.identity import Identity, address, identify
+from rolecast.runtime.docker.terminal import find_client
 
 #: That of Docker 20.10, the oldest engine that is tested.
 _OLDEST_API = (1, 41)

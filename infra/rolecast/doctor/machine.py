@@ -11,9 +11,9 @@ from rich.filesize import decimal
 
 from rolecast import settings
 from rolecast.doctor.finding import Finding
-from rolecast.engine.identity import Identity
 from rolecast.errors import UsageError
 from rolecast.net import trust
+from rolecast.runtime.docker.identity import Identity
 
 #: Free bytes below which hardly any image can be built, and below which the larger shipped ones cannot.
 _NO_ROOM, _LITTLE_ROOM = 10**9, 10 * 10**9

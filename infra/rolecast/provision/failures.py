@@ -4,13 +4,13 @@ import re
 from collections.abc import Mapping
 
 from rolecast.errors import RolecastError, StepError, SurroundingsError, UsageError
+from rolecast.explain.findings import explain_text
 from rolecast.lock.pins import Pins, cure
 from rolecast.provision import hints
 from rolecast.provision.messages import Refused, StepFailed
 from rolecast.spec import Target
 from rolecast.spec.model import role_name
 from rolecast.spec.reader import shown
-from rolecast.verify import explain_text
 
 _LAST_LINES = 40
 #: In the words of apt, pip, uv, git, curl and get_url: a server is out of reach.

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
 from rolecast import settings
-from rolecast.engine import Engine
-from rolecast.engine.failures import RefusedError
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import Blob, DamagedBlobError, Store
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.failures import RefusedError
 from rolecast.runtime.interface import Runtime
 from rolecast.runtime.selection import open_runtime
 

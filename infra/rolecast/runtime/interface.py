@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, S
 from contextlib import AbstractContextManager
 from typing import Any, Protocol, Self, TypeVar
 
-from rolecast.engine.result import STDERR, STDOUT, Result, Running
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import Store
+from rolecast.runtime.result import STDERR, STDOUT, Result, Running
 
 __all__ = ["STDERR", "STDOUT", "Process", "Result", "Runtime", "Sandbox", "SandboxHost"]
 

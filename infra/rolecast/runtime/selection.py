@@ -3,9 +3,9 @@
 import os
 import sys
 
-from rolecast.engine.link import is_configured
 from rolecast.errors import SurroundingsError, UsageError
-from rolecast.runtime.docker import DockerRuntime
+from rolecast.runtime.docker.link import is_configured
+from rolecast.runtime.docker.runtime import DockerRuntime
 from rolecast.runtime.interface import Runtime
 
 RUNTIMES = ("auto", "docker", "native")

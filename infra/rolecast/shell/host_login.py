@@ -7,12 +7,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecast import settings
-from rolecast.engine.identity import is_remote
-from rolecast.engine.terminal import mount_option
 from rolecast.errors import UsageError
 from rolecast.net import trust
 from rolecast.packages import host
 from rolecast.packages.pip import pip_settings
+from rolecast.runtime.docker.identity import is_remote
+from rolecast.runtime.docker.terminal import mount_option
 
 _FOLDER = "/run/rolecast"
 #: Where Docker Desktop relays the agent in its virtual machine, for root's group. The host's own socket

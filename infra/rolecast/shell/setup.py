@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolecast.cache.paths import within
-from rolecast.engine.identity import Identity
-from rolecast.engine.terminal import mount_option
+from rolecast.runtime.docker.identity import Identity
+from rolecast.runtime.docker.terminal import mount_option
 from rolecast.shell.caches import volume_name
 from rolecast.shell.user_image import UserImage
 from rolecast.spec.run import Mount, RunSettings

@@ -12,12 +12,13 @@ from pathlib import Path
 
 from rolecast import __version__, settings
 from rolecast.cache.inputs import digest
-from rolecast.engine import Container, Engine
-from rolecast.engine.load import SCRATCH_REPOSITORY, loaded
-from rolecast.engine.owner import owned_name
 from rolecast.errors import SurroundingsError
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.container import Container
+from rolecast.runtime.docker.load import SCRATCH_REPOSITORY, loaded
+from rolecast.runtime.docker.owner import owned_name
 from rolecast.shell.account import Caller, account_for
 from rolecast.shell.caches import TOOLCHAIN_PROBE, cache_folders
 

@@ -15,7 +15,7 @@ def pytest_configure(config: pytest.Config) -> None:
     if reference := config.getoption("rolecast_image"):
         from rolecast.errors import RolecastError
         from rolecast.runtime import open_runtime
-        from rolecast.verify.fixtures import Fixtures
+        from rolecast.verify.harness.fixtures import Fixtures
 
         try:
             fixtures = Fixtures(open_runtime(), reference, Options())

@@ -2,7 +2,7 @@
 
 import pytest
 
-from rolecast.build.pool import ContainerPool
+from rolecast.build.steps.pool import ContainerPool
 from rolecast.cli import main
 
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from rolecast.engine import Engine
-from rolecast.engine.link import api_version
 from rolecast.errors import SurroundingsError, UsageError
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.link import api_version
 
 
 @pytest.mark.parametrize(

@@ -9,11 +9,11 @@ import tarfile
 
 import pytest
 
-from rolecast.engine.export import export_layers
-from rolecast.engine.load import loaded
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store
 from rolecast.packages.apt.seed import seed_layer
+from rolecast.runtime.docker.export import export_layers
+from rolecast.runtime.docker.load import loaded
 from rolecast.settings import SHIPPED
 from support import make_conda_prefix, rolecast
 

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from rolecast import api
-from rolecast.engine import Container
 from rolecast.errors import SurroundingsError
+from rolecast.runtime.docker.container import Container
 
 
 @pytest.mark.parametrize(

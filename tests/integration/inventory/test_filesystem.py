@@ -8,10 +8,10 @@ from types import SimpleNamespace
 import pytest
 import zstandard
 
-from rolecast.engine.export import read_layers
 from rolecast.inventory.filesystem import read_filesystem
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
+from rolecast.runtime.docker.export import read_layers
 
 FOLDER = {"type": tarfile.DIRTYPE}
 

@@ -15,9 +15,9 @@ from rolecast.cache.records import Record, Records
 from rolecast.cache.results import SingleLayer
 from rolecast.cache.usage import in_use
 from rolecast.cli.prune import size
-from rolecast.engine import owner
 from rolecast.oci.store import Store
 from rolecast.prune import prune_cache
+from rolecast.runtime.docker import owner
 from support import docker, rolecast
 
 HASH = "a" * 64
@@ -120,7 +120,7 @@ def test_prune_waits_for_those_who_use_the_cache(tmp_path, host):
 
 
 def test_only_rolecasts_leftovers_leave_the_engine(prune, there, base_image):
-    script = "from rolecast.engine.owner import owned_name; print(owned_name(), end='')"
+    script = "from rolecast.runtime.docker.owner import owned_name; print(owned_name(), end='')"
     dead, living = subprocess.check_output([sys.executable, "-c", script], text=True), owner.owned_name()
     gone = [f"rolecast-scratch:{dead}", "rolecast-failed:mine-latest"]
     staying = [f"rolecast-scratch:{living}", "rolecast-failed-too:1", "team/rolecast-failed:1"]

@@ -146,5 +146,5 @@ def test_wrong_calls(project, words, said):
 def test_a_build_without_a_registry_loads_none_of_this(project):
     project.write({})
     said = project.build(env={"PYTHONPROFILEIMPORTTIME": "1"}).said
-    assert "rolecast.engine.load" in said
+    assert "rolecast.runtime.docker.load" in said
     assert "rolecast.registry.client" not in said

@@ -9,12 +9,12 @@ from dataclasses import replace
 
 import pytest
 
-from rolecast.engine.load import loaded
 from rolecast.errors import StepError
 from rolecast.oci.image import Image, Layer
 from rolecast.oci.merge import merged
 from rolecast.oci.store import Store
 from rolecast.runtime.agent_client import AgentClient
+from rolecast.runtime.docker.load import loaded
 from rolecast.runtime.layers import LayerWriter
 
 EPOCH = 946684800

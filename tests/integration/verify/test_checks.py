@@ -8,7 +8,7 @@ import pytest
 import yaml
 
 from rolecast.verify import Options, verify
-from rolecast.verify.scheduler import CHECKS
+from rolecast.verify.harness.scheduler import CHECKS
 
 FAULTS = yaml.safe_load(Path(__file__).with_name("faults.yaml").read_text())
 #: These have test files of their own.

@@ -7,9 +7,9 @@ from contextlib import contextmanager
 import pytest
 
 from rolecast.verify import Options, verify
-from rolecast.verify.executor import SCRATCH
-from rolecast.verify.fault import Fault
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.executor import SCRATCH
+from rolecast.verify.harness.fault import Fault
+from rolecast.verify.harness.image import ImageUnderTest
 from support import built, docker
 
 CUDA = "/usr/local/cuda"

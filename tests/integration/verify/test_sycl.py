@@ -6,7 +6,8 @@ from contextlib import contextmanager
 
 import pytest
 
-from rolecast.verify import Options, explain_text, verify
+from rolecast.explain.findings import explain_text
+from rolecast.verify import Options, verify
 from support import built, docker, rolecast
 
 BIN = "/opt/intel/oneapi/compiler/latest/bin"

@@ -3,8 +3,8 @@
 import pytest
 
 from checkouts import ML_PROJECT, write
-from rolecast.build.proof import VERIFIED, annotations_for
 from rolecast.errors import UsageError
+from rolecast.publish.proof import VERIFIED, annotations_for
 from rolecast.spec import Overrides, find_target, variants_of
 
 

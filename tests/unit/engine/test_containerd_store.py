@@ -9,13 +9,13 @@ from types import SimpleNamespace
 
 import pytest
 
-from rolecast.engine.export import export_layers, read_layers
-from rolecast.engine.failures import RefusedError
-from rolecast.engine.load import loaded
 from rolecast.errors import SurroundingsError
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store, digest_of
 from rolecast.oci.tars import tar_of
+from rolecast.runtime.docker.export import export_layers, read_layers
+from rolecast.runtime.docker.failures import RefusedError
+from rolecast.runtime.docker.load import loaded
 
 LAYER = tar_of({"file": b"text"})
 

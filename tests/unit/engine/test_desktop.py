@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from rolecast.doctor.engine import oddities
-from rolecast.engine.identity import identify
+from rolecast.runtime.docker.identity import identify
 from rolecast.shell.host_login import borrow
 
 DESKTOP, ROOTLESS = {"OperatingSystem": "Docker Desktop"}, {"SecurityOptions": ["name=rootless"]}

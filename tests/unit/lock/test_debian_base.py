@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rolecast.build.debian_base import MirrorBase
+from rolecast.build.base.debian import MirrorBase
 from rolecast.build.options import BuildOptions
 from rolecast.build.progress import Reporter
 from rolecast.build.state import ImageState

@@ -9,12 +9,12 @@ import pytest
 from msgspec import structs
 
 from memory_registry import gitlab, harbor, immutable, quay, refusal
-from rolecast.build import proof
-from rolecast.build.publish import Publisher, index_of
-from rolecast.build.registries import Registries
 from rolecast.cli import published
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import Store
+from rolecast.publish import proof
+from rolecast.publish.publisher import Publisher, index_of
+from rolecast.publish.registries import Registries
 from rolecast.registry.attachments import Attachment, attached
 from rolecast.registry.errors import RefusedError
 from rolecast.registry.manifests import INDEX, Descriptor, Manifest

@@ -1,6 +1,5 @@
 """The cache in a registry."""
 
-import gzip
 import json
 import re
 from urllib.parse import urlsplit
@@ -14,8 +13,7 @@ from rolecast.cache.keys import Key
 from rolecast.cache.records import Record
 from rolecast.cache.registry import RegistryCache
 from rolecast.cache.results import StepOutput
-from rolecast.oci.store import Blob, Store, digest_of
-from rolecast.registry.manifests import GZIP_LAYER, Descriptor, Manifest
+from rolecast.oci.store import Store
 from rolecast.registry.transfer import BlobTransfer
 
 KEY = Key("step", "a" * 64)
@@ -57,25 +55,6 @@ def test_finding_a_record_among_many_asks_for_no_manifest(front, repository, tmp
     assert next(found).made == 11 and len(front.seen("/blobs/")) == 1
     assert [record.made for record in found] == list(range(10, -1, -1))
     assert not front.seen("/manifests/")
-
-
-def test_a_record_of_release_0_1_is_read_beside_newer_ones(repository, tmp_path):
-    layer = Blob(digest_of(b"layer"), 5)
-    result = {"layer": {"digest": layer.digest, "size": 5}, "touched": {"/a": False}, "provides": None}
-    result |= {"apt_lists": None, "state": "", "rerun": "", "idle": False, "taken": []}
-    config = {"key": KEY.digest, "record": {"inputs": {"var:old": "1"}, "result": result, "made": 2.0}}
-    kind, content = "application/vnd.rolecast.record.v1+json", {"rolecast.content": layer.digest}
-    manifest = Manifest(
-        config=Descriptor.of(kind, repository.write(json.dumps(config).encode())),
-        layers=[Descriptor.of(GZIP_LAYER, repository.write(gzip.compress(b"layer")), annotations=content)],
-    )
-    repository.put_manifest(f"v1-{KEY.digest[:40]}-0000000002000-{'b' * 24}", manifest)
-    for made in (1.0, 3.0):
-        shared(repository, tmp_path, Record({"var:new": str(made)}, StepOutput(), made))
-    cache, transfer = cache_in(repository, tmp_path)
-    assert [record.made for record in cache.find("step", KEY.digest)] == [3, 2, 1]
-    transfer.fetch(layer)
-    assert Store(tmp_path).has(layer)
 
 
 def test_records_of_many_runners_are_all_found_page_by_page(front, repository, tmp_path):

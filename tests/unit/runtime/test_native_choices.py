@@ -7,11 +7,11 @@ import pytest
 
 from rolecast import api
 from rolecast.build.builder import open_builder
-from rolecast.engine import link
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import Image
 from rolecast.prune import old_content_tags
 from rolecast.runtime import open_runtime
+from rolecast.runtime.docker import link
 from rolecast.runtime.given_image import runtime_for
 from rolecast.runtime.native import requirements
 from rolecast.runtime.native.images import Entry, Images

@@ -4,9 +4,10 @@ from types import SimpleNamespace
 
 import pytest
 
-from rolecast.verify import bazel, diagnosis
-from rolecast.verify.executor import Run
-from rolecast.verify.fault import Fault
+from rolecast.verify.harness import bazel
+from rolecast.verify.harness import failures as diagnosis
+from rolecast.verify.harness.executor import Run
+from rolecast.verify.harness.fault import Fault
 
 NO_HEADER = "library.cc:1:10: fatal error: 'atomic' file not found\n1 error generated.\n"
 

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from rolecast.verify.bazel import run_bazel
-from rolecast.verify.emulation import is_emulated
+from rolecast.verify.harness.bazel import run_bazel
+from rolecast.verify.harness.emulation import is_emulated
 
 with warnings.catch_warnings(action="ignore"):  # Their marks are registered only in a verification.
     from rolecast.verify.checks import test_assist, test_runtime

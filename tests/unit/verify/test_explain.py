@@ -15,10 +15,10 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from rolecast.verify import explain_stream, explain_text, logtext
-from rolecast.verify.causes import FOLDER, Cause, causes, table
-from rolecast.verify.explain import explain_log
-from rolecast.verify.logsearch import compiled, literals
+from rolecast.explain import text as logtext
+from rolecast.explain.causes import FOLDER, Cause, causes, table
+from rolecast.explain.findings import explain_log, explain_text
+from rolecast.explain.search import compiled, literals
 from support import rolecast
 
 HERE = Path(__file__).parent
@@ -206,7 +206,7 @@ def test_what_ci_adds_changes_nothing(dress):
     ],
 )
 def test_any_encoding(data):
-    [finding] = explain_stream(io.BytesIO(data))
+    [finding] = explain_log(io.BytesIO(data)).findings
     assert (finding.id, finding.line) == ("unknown-flag", 2)
 
 
@@ -216,7 +216,7 @@ def test_where_the_blocks_end_changes_nothing(size, padding):
     log = "\n" * padding + read("bazel7-clang-symlink-absolute-path-inclusion") + read("bazel-no-user")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(logtext, "_BLOCK", size)
-        assert explain_stream(io.BytesIO(log.encode())) == explain_text(log)
+        assert explain_log(io.BytesIO(log.encode())).findings == explain_text(log)
 
 
 @pytest.mark.parametrize("filler", [b"[12 / 900] Compiling xla/service/a.cc\n", b"x" * 38])
@@ -224,9 +224,9 @@ def test_memory_does_not_grow_with_the_log(filler):
     log = io.BytesIO(
         gzip.compress(filler * 27000) * 30 + gzip.compress(b" " + read("bazel-no-user").encode())
     )
-    explain_stream(io.BytesIO())  # Loads the causes and the libraries.
+    explain_log(io.BytesIO())  # Loads the causes and the libraries.
     tracemalloc.start()
-    [finding] = explain_stream(log)
+    [finding] = explain_log(log).findings
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert finding.line == filler.count(b"\n") * 27000 * 30 + 1

@@ -2,8 +2,8 @@
 
 import pytest
 
-from rolecast.verify import explain_text
-from rolecast.verify.causes.families import family_of, install_advice, package_names
+from rolecast.explain.causes.families import family_of, install_advice, package_names
+from rolecast.explain.findings import explain_text
 
 NO_ZLIB = "a.c:1:10: fatal error: zlib.h: No such file or directory\n"
 

@@ -10,7 +10,7 @@ def test_the_plugin_leaves_other_runs_alone(tmp_path):
         "def test_plain(host, pytestconfig):\n"
         "    assert pytestconfig.pluginmanager.has_plugin('rolecast')\n"
         "    assert host.backend.NAME == 'local'\n"
-        "    assert not {'docker', 'rolecast.verify.fixtures'} & {*sys.modules}\n"
+        "    assert not {'docker', 'rolecast.verify.harness.fixtures'} & {*sys.modules}\n"
     )
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout

@@ -11,9 +11,9 @@ DRIVER = """
 import json, pathlib, sys, types
 from rolecast.errors import RolecastError
 from rolecast.verify import Options
-from rolecast.verify import scheduler
-from rolecast.verify.user_tests import run_user_tests
-from rolecast.verify.verdict import conclude
+from rolecast.verify.harness import scheduler
+from rolecast.verify.harness.user_tests import run_user_tests
+from rolecast.verify.harness.outcomes import conclude
 
 class NoImage:
     image = types.SimpleNamespace(options=Options())

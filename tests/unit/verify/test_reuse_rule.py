@@ -8,8 +8,8 @@ import pytest
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
 from rolecast.verify import Check, Report
-from rolecast.verify.layer_diff import LayerDiff
-from rolecast.verify.reuse_rule import Edit, classify, is_tool_variable, paths_in
+from rolecast.verify.reuse.layer_diff import LayerDiff
+from rolecast.verify.reuse.rule import Edit, classify, is_tool_variable, paths_in
 
 SITE = "opt/venv/lib/python3.13/site-packages"
 LIB = "usr/lib/x86_64-linux-gnu"

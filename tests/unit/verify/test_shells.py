@@ -9,7 +9,7 @@ from contextlib import closing, suppress
 import pytest
 
 from rolecast.runtime import STDERR, STDOUT
-from rolecast.verify.shells import ShellPool
+from rolecast.verify.harness.shells import ShellPool
 
 
 class LocalShell:

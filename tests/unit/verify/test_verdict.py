@@ -5,11 +5,11 @@ import pytest
 from rolecast.errors import UsageError
 from rolecast.masking import hide
 from rolecast.verify import Options, Report
-from rolecast.verify.executor import UNKNOWN_UID, Run
-from rolecast.verify.fault import Fault
+from rolecast.verify.harness.executor import UNKNOWN_UID, Run
+from rolecast.verify.harness.fault import Fault
+from rolecast.verify.harness.outcomes import CheckOutcome, conclude
+from rolecast.verify.harness.tools import satisfies, version_in
 from rolecast.verify.options import selects
-from rolecast.verify.tools import satisfies, version_in
-from rolecast.verify.verdict import CheckOutcome, conclude
 
 
 def report(errors, **options):

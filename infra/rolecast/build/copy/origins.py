@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from rolecast.build.base import base_of
+from rolecast.build.base.choice import base_of
 from rolecast.build.image_build import ImageBuild
 from rolecast.build.progress import Reporter, StepResult
 from rolecast.build.result import ImageResult

@@ -14,7 +14,7 @@ from rolecast.build.image_build import ImageBuild
 from rolecast.build.last_build import LastBuild
 from rolecast.build.progress import Status, StepResult
 from rolecast.build.secrets import vault_files
-from rolecast.build.steps import refuse_credentials
+from rolecast.build.steps.handler import refuse_credentials
 from rolecast.cache import keys
 from rolecast.cache.inputs import ABSENT, InputHasher, digest
 from rolecast.cache.paths import PathNames

@@ -8,9 +8,9 @@ from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from rolecast.engine.owner import is_abandoned, owned_name
 from rolecast.errors import SurroundingsError
 from rolecast.oci.store import DamagedBlobError, Store
+from rolecast.runtime.docker.owner import is_abandoned, owned_name
 from rolecast.runtime.native.helper_client import Helper, HelperError
 
 

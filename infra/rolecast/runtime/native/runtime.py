@@ -11,12 +11,12 @@ from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from rolecast import settings
-from rolecast.engine import Engine
-from rolecast.engine.identity import address
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.store import DamagedBlobError, Store
-from rolecast.runtime.docker import DockerRuntime
+from rolecast.runtime.docker.client import Engine
+from rolecast.runtime.docker.identity import address
+from rolecast.runtime.docker.runtime import DockerRuntime
 from rolecast.runtime.native import emulation
 from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder

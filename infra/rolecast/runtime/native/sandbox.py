@@ -7,13 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, suppress
 from typing import Self
 
-from rolecast.engine.result import Result, collect
 from rolecast.errors import SurroundingsError
 from rolecast.oci.image import ImageInfo
 from rolecast.provides import DEFAULT_PATH
 from rolecast.runtime.native.bubblewrap import HOSTNAME
 from rolecast.runtime.native.helper_client import Call, Helper
 from rolecast.runtime.native.process import NativeProcess
+from rolecast.runtime.result import Result, collect
 
 
 class NativeSandbox:

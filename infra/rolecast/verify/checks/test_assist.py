@@ -4,13 +4,13 @@ import re
 
 import pytest
 
-from rolecast.verify.compiler import Compiler, chosen, chosen_cc, chosen_compilers
-from rolecast.verify.diagnosis import require
-from rolecast.verify.emulation import skip_if_emulated
-from rolecast.verify.executor import SAMPLES, Run
-from rolecast.verify.fault import optional
-from rolecast.verify.fixtures import each, needs, when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.compiler import Compiler, chosen, chosen_cc, chosen_compilers
+from rolecast.verify.harness.emulation import skip_if_emulated
+from rolecast.verify.harness.executor import SAMPLES, Run
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import optional
+from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.image import ImageUnderTest
 
 
 @needs("gdb")

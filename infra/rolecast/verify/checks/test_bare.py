@@ -3,13 +3,13 @@
 import shlex
 from dataclasses import replace
 
-from rolecast.verify.compiler import HELLO, Compiler, chosen_compilers
-from rolecast.verify.diagnosis import diagnose
-from rolecast.verify.executor import SAMPLES, Run
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.interpreter import MODULES, about, python
+from rolecast.verify.harness.compiler import HELLO, Compiler, chosen_compilers
+from rolecast.verify.harness.executor import SAMPLES, Run
+from rolecast.verify.harness.failures import diagnose
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.interpreter import MODULES, about, python
 
 #: The PATH of Bazel's actions under --incompatible_strict_action_env.
 PATH = "/bin:/usr/bin:/usr/local/bin"

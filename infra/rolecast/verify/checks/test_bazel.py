@@ -5,10 +5,10 @@ import re
 
 import pytest
 
-from rolecast.verify.bazel import major_version, run_bazel
-from rolecast.verify.compiler import Compiler, chosen_compilers
-from rolecast.verify.fixtures import needs, when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.bazel import major_version, run_bazel
+from rolecast.verify.harness.compiler import Compiler, chosen_compilers
+from rolecast.verify.harness.fixtures import needs, when
+from rolecast.verify.harness.image import ImageUnderTest
 
 pytestmark = [needs("bazel"), when(lambda image: len(chosen_compilers(image)) == 2), pytest.mark.slow]
 

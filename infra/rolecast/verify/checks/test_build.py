@@ -2,12 +2,12 @@
 
 import shlex
 
-from rolecast.verify.compiler import chosen, chosen_compilers
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import SAMPLES, UNKNOWN_UID
-from rolecast.verify.fault import Fault, optional
-from rolecast.verify.fixtures import needs, when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.compiler import chosen, chosen_compilers
+from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional
+from rolecast.verify.harness.fixtures import needs, when
+from rolecast.verify.harness.image import ImageUnderTest
 
 compiles_c = when(lambda image: chosen(image, "c"))
 
@@ -35,7 +35,7 @@ def test_cmake(image: ImageUnderTest) -> None:
     languages = "C;CXX" if chosen(image, "c++") else "C"
     script = f"cmake{generator} '-DLANGUAGES={languages}' {SAMPLES}/cmake && cmake --build . --target greet"
     # A launcher such as ccache needs a home, which a uid with no passwd entry lacks.
-    require(image, f"HOME=$PWD; {script}", UNKNOWN_UID, prints="hello\n", patience=3)
+    require(image, f"HOME=$PWD; {script}", UNKNOWN_UID, prints="hello\n", timeout_factor=3)
 
 
 @compiles_c
@@ -52,14 +52,14 @@ def test_meson(image: ImageUnderTest) -> None:
     proven_cc(image)
     script = f"meson setup out {SAMPLES}/meson && meson compile -C out && out/program"
     with optional():
-        require(image, script, prints="hello\n", patience=3)
+        require(image, script, prints="hello\n", timeout_factor=3)
 
 
 @when(lambda image: {"autoreconf", "automake"} <= image.helpers.keys())
 def test_autotools(image: ImageUnderTest) -> None:
     """autoreconf makes a configure script. It needs m4, Perl's modules and automake's macros."""
     with optional():
-        require(image, f"cp {SAMPLES}/autotools/* . && autoreconf -i && test -s configure", patience=3)
+        require(image, f"cp {SAMPLES}/autotools/* . && autoreconf -i && test -s configure", timeout_factor=3)
 
 
 @needs("pkg-config")

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
-from rolecast.verify.compiler import Compiler, c_compilers, chosen_cc, chosen_compilers
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import SAMPLES, UNKNOWN_UID
-from rolecast.verify.fault import Fault, optional
-from rolecast.verify.fixtures import each, needs, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.tools import version_in
+from rolecast.verify.harness.compiler import Compiler, c_compilers, chosen_cc, chosen_compilers
+from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional
+from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.tools import version_in
 
 #: What each kind of MPI says in `mpirun --version`.
 LAUNCHERS = {"Open MPI": r"Open ?(MPI|RTE)", "MPICH": r"HYDRA|Intel\(R\) MPI"}
@@ -173,4 +173,4 @@ def test_cmake(image: ImageUnderTest) -> None:
     cxx.prove()
     script = f"HOME=$PWD; cmake -G Ninja {SAMPLES}/cmake-companions && ninja"
     with optional():
-        require(image, script, UNKNOWN_UID, facts=cxx.facts, folder=image.folder(), patience=3)
+        require(image, script, UNKNOWN_UID, facts=cxx.facts, folder=image.folder(), timeout_factor=3)

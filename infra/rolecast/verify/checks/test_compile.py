@@ -4,12 +4,19 @@ import re
 
 import pytest
 
-from rolecast.verify.compiler import HELLO, Compiler, c_compilers, chosen_compilers, compilers, cxx_compilers
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import ROOT, SAMPLES, Run, RunContext
-from rolecast.verify.fault import Fault, optional, raise_all
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.compiler import (
+    HELLO,
+    Compiler,
+    c_compilers,
+    chosen_compilers,
+    compilers,
+    cxx_compilers,
+)
+from rolecast.verify.harness.executor import ROOT, SAMPLES, Run, RunContext
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional, raise_all
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ImageUnderTest
 
 #: Options that should never reach every build, and what they do.
 HARMFUL_FLAGS = {

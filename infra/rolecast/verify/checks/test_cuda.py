@@ -6,12 +6,12 @@ from collections.abc import Sequence
 
 import pytest
 
-from rolecast.verify.bazel import run_bazel
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import SAMPLES, Run
-from rolecast.verify.fault import Fault
-from rolecast.verify.fixtures import each, needs, when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.bazel import run_bazel
+from rolecast.verify.harness.executor import SAMPLES, Run
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault
+from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.image import ImageUnderTest
 
 KERNEL = f"{SAMPLES}/cuda/kernel.cu"
 SQUARES = "1000 of 1000 squares are right, sum 332833500\n"
@@ -37,7 +37,7 @@ def ran_or_lacks_gpu(run: Run) -> bool:
 
 def prove(image: ImageUnderTest) -> None:
     """Raises a Fault unless root can build a kernel for nvcc's default GPU."""
-    image.once("nvcc", lambda: require(image, f"nvcc {KERNEL} -o program", patience=TIMEOUT_FACTOR))
+    image.once("nvcc", lambda: require(image, f"nvcc {KERNEL} -o program", timeout_factor=TIMEOUT_FACTOR))
 
 
 @needs("nvcc")
@@ -45,7 +45,7 @@ def test_kernel(image: ImageUnderTest) -> None:
     """An unknown uid builds and starts a kernel's program, which must not load the driver's stub."""
     prove(image)
     script = f"nvcc {KERNEL} -o program && CUDA_VISIBLE_DEVICES= ./program"
-    require(image, script, image.contexts[-1], accept=ran_or_lacks_gpu, patience=TIMEOUT_FACTOR)
+    require(image, script, image.contexts[-1], accept=ran_or_lacks_gpu, timeout_factor=TIMEOUT_FACTOR)
 
 
 @needs("nvcc")
@@ -53,7 +53,7 @@ def test_kernel(image: ImageUnderTest) -> None:
 def test_capability(image: ImageUnderTest, capability: str) -> None:
     prove(image)
     script = f"nvcc {target(capability)} {KERNEL} -o program && cuobjdump -lelf -lptx program"
-    run = require(image, script, patience=TIMEOUT_FACTOR)
+    run = require(image, script, timeout_factor=TIMEOUT_FACTOR)
     kind, _, number = capability.partition("_")
     for form in ("cubin", "ptx") if kind == "compute" else ("cubin",):
         # A family's code, such as sm_100f, is listed under the plain number.
@@ -72,7 +72,7 @@ def test_gpu(image: ImageUnderTest) -> None:
     prove(image)
     targets = " ".join(map(target, promised(image, "capabilities"))) or "-arch=native"
     script = f"nvcc {targets} {KERNEL} -o program && ./program"
-    require(image, script, prints=SQUARES, folder=image.folder(), patience=TIMEOUT_FACTOR)
+    require(image, script, prints=SQUARES, folder=image.folder(), timeout_factor=TIMEOUT_FACTOR)
 
 
 @needs("nvcc")

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from rolecast import credentials, provides
-from rolecast.verify.executables import SYSTEM_FOLDERS
-from rolecast.verify.executor import ROOT, UNKNOWN_UID, Run, RunContext
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ContextView, ImageUnderTest
-from rolecast.verify.tools import HELPERS, KNOWN
+from rolecast.verify.harness.executables import SYSTEM_FOLDERS
+from rolecast.verify.harness.executor import ROOT, UNKNOWN_UID, Run, RunContext
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ContextView, ImageUnderTest
+from rolecast.verify.harness.tools import HELPERS, KNOWN
 
 #: What shells and distributions set for a terminal, and no build reads.
 SESSION_VARIABLES = re.compile(

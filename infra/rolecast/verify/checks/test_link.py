@@ -3,13 +3,13 @@
 import re
 import shlex
 
-from rolecast.verify.compiler import HELLO, Compiler, c_compilers, chosen_cc, chosen_compilers
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import SAMPLES
-from rolecast.verify.fault import Fault, optional
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.tools import LINKERS, version_in
+from rolecast.verify.harness.compiler import HELLO, Compiler, c_compilers, chosen_cc, chosen_compilers
+from rolecast.verify.harness.executor import SAMPLES
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.tools import LINKERS, version_in
 
 #: Libraries that are often installed twice: the header, the option, and the version as each of them gives it.
 LIBRARIES = {

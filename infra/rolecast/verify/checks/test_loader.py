@@ -5,11 +5,11 @@ import re
 
 import pytest
 
-from rolecast.verify.executables import DRIVERS
-from rolecast.verify.executor import ROOT, Run
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import each, needs
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.executables import DRIVERS
+from rolecast.verify.harness.executor import ROOT, Run
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import each, needs
+from rolecast.verify.harness.image import ImageUnderTest
 
 LDCONFIG = "PATH=$PATH:/sbin:/usr/sbin LC_ALL=C ldconfig"
 

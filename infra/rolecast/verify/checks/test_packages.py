@@ -5,11 +5,11 @@ from collections import defaultdict
 
 from debian.deb822 import Packages, PkgRelation
 
-from rolecast.verify.executor import Run
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.tools import satisfies, version_in
+from rolecast.verify.harness.executor import Run
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.tools import satisfies, version_in
 
 pytestmark = when(lambda image: image.once("dpkg", lambda: image.read("/var/lib/dpkg/status")))
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import pytest
 
-from rolecast.verify.executor import UNKNOWN_UID
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.obstacles import closed_paths, closed_tmp
+from rolecast.verify.harness.executor import UNKNOWN_UID
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.image_faults import closed_paths, closed_tmp
 
 CACHES = re.compile(r"HOME|XDG_CACHE_HOME|(S?CCACHE|PIP_CACHE|UV_CACHE|CCACHE_TEMP)_?DIR|BAZELISK_HOME")
 #: Succeeds if the folder in $path can be written to, or made.

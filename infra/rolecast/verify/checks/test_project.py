@@ -11,13 +11,13 @@ from rolecast.checkout import bazel, cuda, offers
 from rolecast.checkout.bazelrc import Setting
 from rolecast.checkout.compilers import clang_in, gcc_in
 from rolecast.checkout.versions import minor, numbers
-from rolecast.verify.compiler import Compiler
-from rolecast.verify.explain import explain_text
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.project import ProjectInImage, project_in
-from rolecast.verify.tools import Tool, satisfies, version_in
+from rolecast.explain.findings import explain_text
+from rolecast.verify.harness.compiler import Compiler
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.project import ProjectInImage, project_in
+from rolecast.verify.harness.tools import Tool, satisfies, version_in
 
 pytestmark = when(lambda image: image.options.project)
 

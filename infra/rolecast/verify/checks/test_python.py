@@ -7,16 +7,16 @@ from functools import partial
 
 import pytest
 
-from rolecast.verify.compiler import chosen, chosen_cc
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executables import DRIVERS
-from rolecast.verify.executor import ROOT, SAMPLES, UNKNOWN_UID, Run, RunContext
-from rolecast.verify.explain import explain_text
-from rolecast.verify.fault import Fault, optional, raise_all
-from rolecast.verify.fixtures import each, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.interpreter import MODULES, about, describe, promised, python, wheel_of
-from rolecast.verify.tools import program_in
+from rolecast.explain.findings import explain_text
+from rolecast.verify.harness.compiler import chosen, chosen_cc
+from rolecast.verify.harness.executables import DRIVERS
+from rolecast.verify.harness.executor import ROOT, SAMPLES, UNKNOWN_UID, Run, RunContext
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional, raise_all
+from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.interpreter import MODULES, about, describe, promised, python, wheel_of
+from rolecast.verify.harness.tools import program_in
 
 #: The build settings that setuptools runs as commands.
 BUILD_TOOLS = ("CC", "CXX", "LDSHARED", "LDCXXSHARED", "AR", "RANLIB")
@@ -118,7 +118,7 @@ def test_setuptools(image: ImageUnderTest) -> None:
     test_extension(image, ROOT)
     script = f"{python(image)} {SAMPLES}/extension/setup.py -q build_ext --build-lib . --build-temp objects"
     with optional():
-        require(image, script, patience=2)
+        require(image, script, timeout_factor=2)
 
 
 @when(chosen_cc)
@@ -182,7 +182,7 @@ def test_imports(image: ImageUnderTest) -> None:
     faults = []
     for name in about(image)["packages"]:
         try:
-            require(image, f"{python(image)} -c 'import {name}'", folder=image.folder(), patience=3)
+            require(image, f"{python(image)} -c 'import {name}'", folder=image.folder(), timeout_factor=3)
         except Fault as fault:
             if fault.run and DRIVERS.search(fault.run.output) and not image.options.gpus:
                 continue
@@ -260,5 +260,10 @@ def test_venv(image: ImageUnderTest) -> None:
     ]
     with optional(unless=promised(image)):
         require(
-            image, " && ".join(steps), UNKNOWN_UID, prints="hello\n", facts={"python": version}, patience=3
+            image,
+            " && ".join(steps),
+            UNKNOWN_UID,
+            prints="hello\n",
+            facts={"python": version},
+            timeout_factor=3,
         )

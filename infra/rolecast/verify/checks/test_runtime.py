@@ -4,11 +4,11 @@ import re
 
 import pytest
 
-from rolecast.verify.compiler import Compiler, c_compilers, compilers
-from rolecast.verify.emulation import skip_if_emulated
-from rolecast.verify.executor import Run
-from rolecast.verify.fault import optional
-from rolecast.verify.fixtures import each
+from rolecast.verify.harness.compiler import Compiler, c_compilers, compilers
+from rolecast.verify.harness.emulation import skip_if_emulated
+from rolecast.verify.harness.executor import Run
+from rolecast.verify.harness.fault import optional
+from rolecast.verify.harness.fixtures import each
 
 #: What a sanitizer says when the host, not the image, is in its way.
 RANDOMIZED = "The host's kernel randomizes addresses too widely for this sanitizer (vm.mmap_rnd_bits)."

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 
 import pytest
 
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import ROOT, SAMPLES, UNKNOWN_UID, RunContext
-from rolecast.verify.fault import Fault, optional, raise_all
-from rolecast.verify.fixtures import each, needs, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.tools import C_COMPILERS, CXX_COMPILERS
+from rolecast.verify.harness.executor import ROOT, SAMPLES, UNKNOWN_UID, RunContext
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional, raise_all
+from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.tools import C_COMPILERS, CXX_COMPILERS
 
 pytestmark = [needs("icpx"), pytest.mark.slow]
 
@@ -36,7 +36,7 @@ def kernel(image: ImageUnderTest) -> str:
 
     def build() -> str:
         folder = image.folder()
-        require(image, BUILD, UNKNOWN_UID, folder=folder, patience=TIMEOUT_FACTOR)
+        require(image, BUILD, UNKNOWN_UID, folder=folder, timeout_factor=TIMEOUT_FACTOR)
         return f"{folder}/program"
 
     return image.once("sycl kernel", build)
@@ -61,7 +61,7 @@ def test_aot(image: ImageUnderTest) -> None:
     """A kernel that was compiled ahead of time for the CPU runs."""
     prove(image)
     script = f"{BUILD} -fsycl-targets=spir64_x86_64 && ./program"
-    require(image, script, prints=SUM, folder=image.folder(), patience=TIMEOUT_FACTOR)
+    require(image, script, prints=SUM, folder=image.folder(), timeout_factor=TIMEOUT_FACTOR)
 
 
 @each("device", lambda image: promised(image, "gpu_targets"))
@@ -69,7 +69,7 @@ def test_gpu_target(image: ImageUnderTest, device: str) -> None:
     """A kernel compiles for a GPU. That needs ocloc, but no GPU."""
     kernel(image)
     script = f"{BUILD} -fsycl-targets=spir64_gen -Xs {shlex.quote(f'-device {device}')}"
-    require(image, script, folder=image.folder(), patience=TIMEOUT_FACTOR)
+    require(image, script, folder=image.folder(), timeout_factor=TIMEOUT_FACTOR)
 
 
 def test_gpu(image: ImageUnderTest) -> None:
@@ -82,7 +82,7 @@ def test_gpu(image: ImageUnderTest) -> None:
 def test_library(image: ImageUnderTest, library: str) -> None:
     flags, prints = LIBRARIES[library]
     script = f"icpx {SAMPLES}/sycl/{library}.cc {flags} -o program && ./program"
-    require(image, script, prints=prints, folder=image.folder(), patience=TIMEOUT_FACTOR)
+    require(image, script, prints=prints, folder=image.folder(), timeout_factor=TIMEOUT_FACTOR)
 
 
 @needs("icx")

@@ -4,11 +4,11 @@ import re
 
 import pytest
 
+from rolecast.explain.causes.families import install_advice
 from rolecast.net.trust import SYSTEM_BUNDLES
-from rolecast.verify.causes.families import install_advice
-from rolecast.verify.fault import Fault
-from rolecast.verify.fixtures import when
-from rolecast.verify.image import ImageUnderTest
+from rolecast.verify.harness.fault import Fault
+from rolecast.verify.harness.fixtures import when
+from rolecast.verify.harness.image import ImageUnderTest
 
 
 def locale_variables(image: ImageUnderTest) -> dict[str, str]:

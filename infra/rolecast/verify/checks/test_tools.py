@@ -5,14 +5,14 @@ import shlex
 from dataclasses import replace
 
 from rolecast.errors import suggest
-from rolecast.verify.compiler import chosen_compilers
-from rolecast.verify.diagnosis import diagnose
-from rolecast.verify.executables import SYSTEM_FOLDERS, unloadable_files
-from rolecast.verify.executor import ROOT, UNKNOWN_UID, Run
-from rolecast.verify.fault import Fault, raise_all
-from rolecast.verify.fixtures import each, needs, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.tools import KNOWN, Tool, program_in, satisfies
+from rolecast.verify.harness.compiler import chosen_compilers
+from rolecast.verify.harness.executables import SYSTEM_FOLDERS, unloadable_files
+from rolecast.verify.harness.executor import ROOT, UNKNOWN_UID, Run
+from rolecast.verify.harness.failures import diagnose
+from rolecast.verify.harness.fault import Fault, raise_all
+from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.tools import KNOWN, Tool, program_in, satisfies
 
 #: Variables that build systems take a command from.
 COMMAND_VARIABLES = (

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import pytest
 
-from rolecast.verify.compiler import chosen_cc
-from rolecast.verify.diagnosis import require
-from rolecast.verify.executor import SAMPLES, UNKNOWN_UID
-from rolecast.verify.fault import Fault, optional
-from rolecast.verify.fixtures import needs, when
-from rolecast.verify.image import ImageUnderTest
-from rolecast.verify.interpreter import about, python, wheel_of
+from rolecast.verify.harness.compiler import chosen_cc
+from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
+from rolecast.verify.harness.failures import require
+from rolecast.verify.harness.fault import Fault, optional
+from rolecast.verify.harness.fixtures import needs, when
+from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.interpreter import about, python, wheel_of
 
 pytestmark = pytest.mark.slow
 
@@ -38,7 +38,7 @@ def test_setuptools(image: ImageUnderTest) -> None:
     ]
     versions = {"python": facts["version"], **chosen_cc(image)[0].facts}
     with optional():
-        require(image, " && ".join(steps), prints="hello\n", facts=versions, patience=3)
+        require(image, " && ".join(steps), prints="hello\n", facts=versions, timeout_factor=3)
 
 
 @needs("pip")
@@ -53,7 +53,7 @@ def test_isolated(image: ImageUnderTest) -> None:
         f"PYTHONPATH=site {python(image)} -m greeting",
     ]
     with optional():
-        require(image, " && ".join(steps), prints="hello\n", patience=3)
+        require(image, " && ".join(steps), prints="hello\n", timeout_factor=3)
 
 
 @when(lambda image: "auditwheel" in image.helpers and image.env.get("AUDITWHEEL_PLAT"))
@@ -69,7 +69,9 @@ def test_manylinux(image: ImageUnderTest) -> None:
         f"cd site && {interpreter} -c 'import greeting; print(greeting.greet())'",
     ]
     try:
-        require(image, " && ".join(steps), UNKNOWN_UID, prints="hello\n", folder=image.folder(), patience=3)
+        require(
+            image, " && ".join(steps), UNKNOWN_UID, prints="hello\n", folder=image.folder(), timeout_factor=3
+        )
     except Fault as fault:
         if fault.run and re.search(r"too-recent versioned\s+symbols", fault.run.output):
             raise replace(

@@ -1,0 +1,1 @@
+"""Runs a playbook's steps in sandboxes, or takes them from the cache."""

@@ -1,0 +1,1 @@
+"""The runtime on a Docker or Podman engine. No other code talks to one."""

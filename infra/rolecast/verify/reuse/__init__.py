@@ -1,0 +1,1 @@
+"""Decides which results of an earlier verification still hold."""
