@@ -1,3 +1,3 @@
 """Builds development images from Ansible roles, and proves the toolchain before it tags."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"

@@ -39,6 +39,9 @@ class Progress(Protocol):
 
     def task_started(self, name: str) -> None: ...
 
+    def task_progress(self, text: str) -> None:
+        """Says how far the running task has come. It is called too often for a log."""
+
     def checking(self, text: str) -> None:
         """Says how far verification has come. It is called for every check, which is too much for a log."""
 
@@ -47,6 +50,8 @@ class Progress(Protocol):
     def verified(self, report: Report) -> None: ...
 
     def say(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
 
 
 class Reporter(Progress):
@@ -60,6 +65,8 @@ class Reporter(Progress):
 
     def task_started(self, name: str) -> None: ...
 
+    def task_progress(self, text: str) -> None: ...
+
     def checking(self, text: str) -> None: ...
 
     def step_ended(self, step: StepResult) -> None: ...
@@ -67,3 +74,6 @@ class Reporter(Progress):
     def verified(self, report: Report) -> None: ...
 
     def say(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None:
+        self.say(f"warning: {text}")
