@@ -1,4 +1,4 @@
-"""rolecast's commands as functions. docs/api.md describes them.
+"""rolecast's commands as functions. docs/reference/api.md describes them.
 
 Each function imports what it needs when it is called, so that none pays for another's start.
 """

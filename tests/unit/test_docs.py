@@ -9,6 +9,7 @@ import yaml
 from manual import PAGES, blocks, specs_in
 from rolecast import cli
 from rolecast.spec import Overrides, find_target, variants_of
+from support import ROOT
 
 
 def test_links():
@@ -16,7 +17,7 @@ def test_links():
         (page, link) for page in PAGES for link in re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
     ]
     assert [(page.name, link) for page, link in links if not (page.parent / link).exists()] == []
-    assert {page for page in PAGES if page.parent.name == "docs"} <= {
+    assert {page for page in PAGES if page.is_relative_to(ROOT / "docs")} <= {
         page.parent / link for page, link in links if page == PAGES[0]
     }
 

@@ -57,7 +57,9 @@ def test_a_failing_task_is_found_in_the_spec(project):
 
 def test_the_manuals_two_stages_are_cached_locked_and_reproducible(project, tmp_path):
     """pytorch/xla's release image, with a small stand-in for its playbook."""
-    build, release = (text for text in blocks("yaml", [ROOT / "docs/from-dockerfile.md"]) if "# " in text[:2])
+    build, release = (
+        text for text in blocks("yaml", [ROOT / "docs/guides/from-dockerfile.md"]) if "# " in text[:2]
+    )
     stand_in = [
         {
             "shell": "mkdir -p /dist; echo {{ python }} > /dist/torch_xla.whl; touch /compiler",

@@ -1,6 +1,6 @@
 """Loads the known causes of failures, which `verify` and `explain` share.
 
-Every YAML file in this folder is a list of causes. docs/explain.md describes their keys and the tables.
+Every YAML file in this folder is a list of causes. docs/reference/explain.md describes them.
 """
 
 import functools

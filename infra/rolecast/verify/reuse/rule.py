@@ -1,4 +1,4 @@
-"""The rule that says which checks an edit cannot break. docs/verification.md states it for users."""
+"""The rule that says which checks an edit cannot break. docs/reference/verification.md states it."""
 
 import posixpath
 import re
