@@ -13,7 +13,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from rolecast.checkout.files import MAX_DEPTH, Files, decode
+from rolecast.checkout.files import MAX_DEPTH, Files, plain_text
 from rolecast.checkout.versions import numbers
 from rolecast.errors import UsageError, suggest
 
@@ -167,7 +167,7 @@ class Bazelrc:
         if not os.path.isabs(name):
             text = self._files.text(name)
         elif self._read_image:
-            text = None if (data := self._read_image(name)) is None else decode(data)
+            text = None if (data := self._read_image(name)) is None else plain_text(data)
         else:
             return True
         self._seen.add(name)

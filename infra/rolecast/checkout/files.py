@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from rolecast.errors import UsageError
+from rolecast.text import decode
 
 #: How deep files, or the configs of a bazelrc, may include one another.
 MAX_DEPTH = 100
@@ -38,7 +39,7 @@ class Files:
         if name not in self._texts:
             path = self.root / name
             try:
-                self._texts[name] = decode(path.read_bytes()) if path.is_file() else None
+                self._texts[name] = plain_text(path.read_bytes()) if path.is_file() else None
             except OSError as error:
                 raise UsageError(f"cannot read {path}: {error.strerror}") from error
         return self._texts[name]
@@ -69,6 +70,6 @@ class Files:
         return hashlib.sha256(json.dumps(self._texts, sort_keys=True).encode()).hexdigest()
 
 
-def decode(data: bytes) -> str:
-    """Returns text with plain newlines. Bytes that are not UTF-8 or UTF-16 are replaced."""
-    return data.decode(json.detect_encoding(data), "replace").replace("\r\n", "\n").replace("\r", "\n")
+def plain_text(data: bytes) -> str:
+    """Returns a file's text with Unix line ends. Bytes that cannot be decoded are replaced."""
+    return decode(data, "replace").replace("\r\n", "\n").replace("\r", "\n")

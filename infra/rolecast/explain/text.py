@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO
 
+from rolecast.text import decode_chunks
+
 _BLOCK = 1 << 20
 #: A longer line is read only this many characters to each side of a match.
 LINE_WIDTH = 1000
@@ -11,18 +13,8 @@ LINE_WIDTH = 1000
 _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\)|\([A-Z0-9])")
 #: How JSON, shells and pagers write out the start of such a code.
 _WRITTEN_ESCAPES = ("\\u001b[", "\\x1b[", "\\033[", "\\e[", "^[[", "\u241b[")
-#: GCC's curly quotes, and what is left of them once a log has been saved or read in the wrong encoding.
-_QUOTES = (
-    "\u2018",
-    "\u2019",
-    "\xe2\u20ac\u02dc",
-    "\xe2\u20ac\u2122",
-    "\ufffd",
-    "\x18 ",
-    "\x19 ",
-    " \x18",
-    " \x19",
-)
+#: GCC's curly quotes, and the character that stands for a byte that could not be decoded.
+_QUOTES = "\u2018\u2019\ufffd"
 #: What GitHub, GitLab, Jenkins, Azure, Cloud Build, BuildKit and torchrun put before a line, with the
 #: line end before it, which makes the search much faster than ^ does.
 _PREFIX = re.compile(
@@ -34,10 +26,7 @@ _PREFIX = re.compile(
 
 def decode(stream: BinaryIO) -> Iterator[str]:
     """Returns the text of a log in pieces. The log may be compressed."""
-    from webencodings import iter_decode
-
-    pieces: Iterator[str] = iter_decode(_read(stream), "utf-8")[0]
-    return pieces
+    return decode_chunks(_read(stream), "replace")
 
 
 def _read(stream: BinaryIO) -> Iterator[bytes]:
@@ -72,8 +61,7 @@ def blocks(pieces: Iterable[str]) -> Iterator[str]:
 def clean(text: str) -> str:
     """Returns the text with straight quotes and Unix line ends, and without terminal codes or NULs."""
     for quote in _QUOTES:
-        if quote.strip(" ")[0] in text:  # One character is found much faster than two.
-            text = text.replace(quote, "'")
+        text = text.replace(quote, "'")
     text = text.replace("\0", "")
     for spelling in _WRITTEN_ESCAPES:
         if spelling[0] in text:

@@ -9,6 +9,7 @@ from debian.deb822 import Deb822
 
 from rolecast.inventory import rpm
 from rolecast.inventory.package import Metadata, Package, qualifiers
+from rolecast.text import decode
 
 RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/usr/share/rpm", "/var/lib/rpm")
 _PYTHON_METADATA = r"[^/]+\.(?:dist-info/METADATA|egg-info/PKG-INFO|egg-info)"
@@ -36,7 +37,7 @@ def location_of(path: str) -> str:
 
 def _dpkg(data: bytes) -> Metadata:
     packages, damaged = [], False
-    for fields in Deb822.iter_paragraphs(_text(data), use_apt_pkg=False):
+    for fields in Deb822.iter_paragraphs(decode(data, "replace"), use_apt_pkg=False):
         if fields.get("Status", "installed").endswith(("not-installed", "config-files")):
             continue
         if not (fields.get("Package") and fields.get("Version")):
@@ -52,7 +53,7 @@ def _dpkg(data: bytes) -> Metadata:
 
 def _copyright(data: bytes) -> Metadata:
     """Returns the licences in the header and the Files paragraphs of a machine-readable copyright file."""
-    header, *paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^#.*\n", "", _text(data)).strip())
+    header, *paragraphs = re.split(r"\n\s*\n", re.sub(r"(?m)^#.*\n", "", decode(data, "replace")).strip())
     if not re.search(r"(?im)^Format(-Specification)?:\s*http", header):
         return Metadata()
     wanted = "\n".join([header, *(each for each in paragraphs if re.search(r"(?im)^Files:", each))])
@@ -61,7 +62,9 @@ def _copyright(data: bytes) -> Metadata:
 
 
 def _python(data: bytes) -> Metadata:
-    fields = {key.lower(): value.strip() for key, value in HeaderParser().parsestr(_text(data)).items()}
+    fields = {
+        key.lower(): value.strip() for key, value in HeaderParser().parsestr(decode(data, "replace")).items()
+    }
     if not (fields.get("name") and fields.get("version")):
         return Metadata(damaged=True)
     name = re.sub(r"[-_.]+", "-", fields["name"]).lower()
@@ -72,7 +75,7 @@ def _python(data: bytes) -> Metadata:
 
 def _conda(data: bytes) -> Metadata:
     try:
-        document = json.loads(_text(data))
+        document = json.loads(decode(data, "replace"))
         fields = {key: value for key, value in document.items() if isinstance(value, str) and value}
         name, version = fields["name"], fields["version"]
         owns = tuple(path for path in document.get("files") or () if parser_for(f"/{path}") is _python)
@@ -91,12 +94,11 @@ def _conda(data: bytes) -> Metadata:
 
 def _os_release(data: bytes) -> Metadata:
     return Metadata(
-        system={name: value.strip("\"' \r") for name, value in re.findall(r"(?m)^(\w+)=(.*)", _text(data))}
+        system={
+            name: value.strip("\"' \r")
+            for name, value in re.findall(r"(?m)^(\w+)=(.*)", decode(data, "replace"))
+        }
     )
-
-
-def _text(data: bytes) -> str:
-    return data.decode("utf-8-sig", errors="replace")
 
 
 _PARSERS: dict[str, Callable[[bytes], Metadata]] = {

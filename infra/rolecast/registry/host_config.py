@@ -14,6 +14,7 @@ from urllib.parse import urlsplit
 
 from rolecast.errors import SurroundingsError
 from rolecast.net.http import Tls
+from rolecast.text import decode
 
 SYSTEM = Path("/etc")
 
@@ -39,7 +40,7 @@ def parse_settings(
     content: bytes, source: str, parse: Callable[[str], Any] = json.loads
 ) -> Mapping[str, Any]:
     with suppress(RecursionError, ValueError):  # its message may quote a password
-        text = content.decode(json.detect_encoding(content))
+        text = decode(content)
         if isinstance(settings := parse(text) if text.strip() else {}, dict):
             return settings
     raise SurroundingsError(

@@ -1,6 +1,5 @@
 """Reads YAML as Ansible does, but keeps each value's line and each number's spelling."""
 
-import json
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ import yaml
 
 from rolecast.errors import UsageError
 from rolecast.spec.values import ANSIBLE_TAGS, YAML, TaggedList, TaggedMapping, TaggedText
+from rolecast.text import decode
 
 MAX_BYTES = 1 << 20
 MAX_DEPTH = 64
@@ -73,7 +73,7 @@ def read_text(path: Path) -> str:
     if len(data) > MAX_BYTES:
         raise UsageError(f"{shown(path)}:1: larger than {MAX_BYTES >> 20} MiB", "move data to a vars file.")
     try:
-        return data.decode(json.detect_encoding(data))
+        return decode(data)
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{shown(path)}:{line}: not UTF-8 or UTF-16", "save the file as UTF-8.") from error

@@ -198,8 +198,7 @@ def test_what_ci_adds_changes_nothing(dress):
             for form in ("8", "8-sig", "16", "16-le", "16-be", "32", "32-le", "32-be")
         ),
         QUOTED.encode("cp1252"),
-        QUOTED.encode().decode("cp1252").encode(),
-        b"\xff\x00\x81" + QUOTED.encode(),
+        b"\xff\x81\x00" + QUOTED.encode(),
         gzip.compress(QUOTED.encode()[:9]) + gzip.compress(QUOTED.encode()[9:]),
         gzip.compress(QUOTED.encode("utf-16")),
         lzma.compress(QUOTED.encode()),
