@@ -57,6 +57,8 @@ class Outcome:
     ran: dict = field(default_factory=dict)
     last: object = None
     said: list = field(default_factory=list)
+    #: The names of the tasks that were announced.
+    started: list = field(default_factory=list)
 
 
 class Runner:
@@ -116,7 +118,9 @@ class Runner:
                 case messages.Output(text):
                     is_debug = text.startswith("{\n") and '\n  "msg": ' in text
                     outcome.said.append(json.loads(text)["msg"] if is_debug else text)
-                case messages.TaskStarted() | messages.StepSkipped():
+                case messages.TaskStarted(name):
+                    outcome.started.append(name)
+                case messages.StepSkipped() | messages.Warned():
                     pass
                 case _:
                     outcome.last = message

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rolecast import api
 from rolecast.cli import build_options
-from rolecast.cli.display import Display, in_units
+from rolecast.cli.display import Display, columns, in_units
 from rolecast.cli.outcome import Outcome
 
 EXAMPLE = "rolecast build site.yml --base debian:trixie --tags tools -e stage=dev"
@@ -49,9 +49,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> Outcome:
     with Display(args.quiet) as display:
         results = api.build(args.target, build_options.read(args), display)
-        for built in results:
+        for built, progress in zip(results, display.images, strict=True):
             if built.size and not built.error:
-                display.write(built.variant.refs[0], f"{'image':<24} {in_units(built.size):>8}")
+                progress.say(columns("image", "", f"{in_units(built.size):>8}"))
     return build_options.outcome(
         results, "\n".join(ref for built in results if not built.error for ref in built.refs)
     )

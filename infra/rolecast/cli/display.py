@@ -1,7 +1,6 @@
-"""A build's progress on standard error: lines that stay and, on a terminal, one that moves for each image."""
+"""A build's progress on standard error: lines that stay and, on a terminal, a moving row for each image."""
 
 import os
-import re
 import sys
 import threading
 import time
@@ -9,20 +8,25 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from rolecast.api import Report, Reporter, StepResult
+from rolecast.cli.outcome import wrapped
 from rolecast.spec import Variant
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.live import Live
 
-_STEP_WIDTH = 15
-#: Ours and Ansible's, also from a spec that is copied from.
-_WARNING = re.compile(r"(\S+: )?(warning:|\[WARNING\])")
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+#: Seconds between the lines that a log gets about one long task.
+_LOG_INTERVAL = 30
 
 
 def step_line(step: StepResult) -> str:
     status = f"{step.seconds:.1f} s" if step.status == "built" else step.status
     size = f"{in_units(step.size):>8}  " if step.size else ""
-    return f"{step.name:<{_STEP_WIDTH}} {status:<8} {size}{step.why}".rstrip()
+    return columns(step.name, status, size + step.why)
+
+
+def columns(step: str, status: str, rest: str) -> str:
+    return f"{step:<20} {status:<7}  {rest}".rstrip()
 
 
 def in_units(size: int) -> str:
@@ -31,14 +35,20 @@ def in_units(size: int) -> str:
 
 
 class Display(Reporter):
-    def __init__(self, quiet: bool = False, show_steps: bool = True) -> None:
-        """With `quiet`, it shows only warnings and the findings of verification."""
-        self.width, self.quiet, self.show_steps = 0, quiet, show_steps
+    """Prints a command's progress. Use it in a `with` block, which clears the moving rows at its end."""
+
+    def __init__(self, quiet: bool = False, show_steps: bool = True, only_if_busy: bool = False) -> None:
+        """With `quiet`, only warnings and findings are printed.
+
+        With `only_if_busy`, the images' lines wait until there is work or a warning, and are dropped if not.
+        """
+        self.quiet, self.show_steps = quiet, show_steps
         is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
         self.is_live = is_terminal and not quiet
-        self._lock = threading.Lock()
-        self._live: Progress | None = None
-        self._rows: dict[str, TaskID] = {}
+        self._held: list[str] | None = [] if only_if_busy else None
+        self._lock = threading.RLock()
+        self._live: Live | None = None
+        self.images: list[ImageProgress] = []
 
     def __enter__(self) -> "Display":
         return self
@@ -48,69 +58,100 @@ class Display(Reporter):
             self._live.stop()
 
     def follow(self, variants: Sequence[Variant]) -> list["ImageProgress"]:
-        self.width = max(len(variant.refs[0]) for variant in variants)
-        return [ImageProgress(self, variant.refs[0]) for variant in variants]
-
-    def write(self, name: str, text: str, always: bool = False) -> None:
-        """Shows lines about one image."""
-        if always or self._is_shown(text):
-            self._print("\n".join(f"{name:<{self.width}}  {line}".rstrip() for line in text.splitlines()))
+        self.images = [
+            ImageProgress(self, prefix) for prefix in prefixes([each.refs[0] for each in variants])
+        ]
+        return self.images
 
     def say(self, text: str) -> None:
-        if self._is_shown(text):
+        if not self.quiet:
             self._print(text)
 
-    def _is_shown(self, text: str) -> bool:
-        return not self.quiet or bool(_WARNING.match(text))
+    def warn(self, text: str) -> None:
+        self._print(f"warning: {text}")
+
+    def write(self, text: str) -> None:
+        """Prints lines about an image, or holds them until `release`."""
+        with self._lock:
+            if self._held is None:
+                self._print(text)
+            else:
+                self._held.append(text)
+
+    def release(self) -> None:
+        """Prints the lines that were held, and holds no more."""
+        with self._lock:
+            held, self._held = self._held or [], None
+            for text in held:
+                self._print(text)
+
+    def animate(self) -> None:
+        """Starts the moving rows. Only a build with work to do pays for importing rich."""
+        with self._lock:
+            if self._live or not self.is_live or self._held is not None:
+                return
+            from rich.console import Console
+            from rich.live import Live
+            from rich.text import Text
+
+            def rows() -> Text:
+                lines = [line for image in self.images for line in image.moving_lines()]
+                return Text("\n", no_wrap=True, overflow="ellipsis").join(Text(*line) for line in lines)
+
+            console = Console(stderr=True)
+            self._live = Live(console=console, get_renderable=rows, transient=True, redirect_stdout=False)
+            self._live.start()
 
     def _print(self, text: str) -> None:
         with self._lock:
+            text = wrapped(text, sys.stderr)
             if self._live:
+                self._live.refresh()  # or the rows would be drawn again as they were
                 self._live.console.print(text, markup=False, highlight=False, emoji=False, soft_wrap=True)
             else:
                 print(text, file=sys.stderr, flush=True)
 
-    def show(self, name: str, text: str | None) -> None:
-        """Sets an image's moving line, or removes it."""
-        with self._lock:
-            if text is None:
-                if self._live and name in self._rows:
-                    self._live.remove_task(self._rows.pop(name))
-                return
-            live = self._live = self._live or _start_live()
-            if name not in self._rows:
-                self._rows[name] = live.add_task("")
-            live.update(
-                self._rows[name], description=f"{name:<{self.width}}  {' '.join(text.split(chr(10)))}"
-            )
 
-
-def _start_live() -> "Progress":
-    """Starts the moving lines. Only a build with work to do pays for importing rich."""
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
-
-    columns = TextColumn("{task.description}", markup=False), SpinnerColumn(), TimeElapsedColumn()
-    live = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
-    live.start()
-    return live
+def prefixes(names: Sequence[str]) -> list[str]:
+    """Returns what starts each image's lines: its name as a column, or nothing for a lone image."""
+    return [f"{name:<{max(map(len, names))}}  " if len(names) > 1 else "" for name in names]
 
 
 class ImageProgress:
-    def __init__(self, display: Display, name: str) -> None:
-        self._display, self._name = display, name
-        self._step, self._started, self._is_checking = "", 0.0, False
+    """The `Progress` of one image."""
+
+    def __init__(self, display: Display, prefix: str) -> None:
+        self._display, self._prefix = display, prefix
+        self._step = self._task = self._detail = ""
+        self._started = self._logged = time.monotonic()
+        self._is_checking = False
+
+    def moving_lines(self) -> list[tuple[str, str]]:
+        """Returns the text and the style of each line that shows the running step."""
+        if not self._step and not self._task:
+            return []
+        seconds = time.monotonic() - self._started
+        spinner = _SPINNER[int(seconds * 4) % len(_SPINNER)] if sys.stderr.encoding == "utf-8" else "-"
+        start = self._prefix + columns(self._step, f"{seconds:.0f} s", spinner)
+        detail = [(f"{self._prefix and '  '}  {self._detail}", "dim")] if self._detail else []
+        return [(f"{start} {' '.join(self._task.split())}", ""), *detail]
 
     def step_started(self, name: str, why: str) -> None:
-        self._step, self._started = name, time.monotonic()
-        if self._display.is_live:
-            self._display.show(self._name, f"{name:<{_STEP_WIDTH}} {why}")
+        self._step, self._task, self._detail, self._started = name, why, "", time.monotonic()
+        self._display.animate()
 
     def task_started(self, name: str) -> None:
-        if self._display.is_live:
-            self._display.show(self._name, f"{self._step:<{_STEP_WIDTH}} {name}")
-        else:
-            self.say(f"{self._step:<{_STEP_WIDTH}} - {name}")
+        self._task, self._detail, self._logged = name, "", time.monotonic()
+        self._display.release()
+        self._display.animate()
+        if not self._display.is_live:
+            self.say(f"{self._step:<20} - {name}" if self._step else name)
+
+    def task_progress(self, text: str) -> None:
+        self._detail = text
+        if not self._display.is_live and time.monotonic() - self._logged >= _LOG_INTERVAL:
+            self._logged = time.monotonic()
+            self.say(f"{self._step:<20}   {text}")
 
     def checking(self, text: str) -> None:
         if self._display.is_live:
@@ -120,16 +161,28 @@ class ImageProgress:
         self._is_checking = True
 
     def step_ended(self, step: StepResult) -> None:
-        self._display.show(self._name, None)
+        self._step = self._task = ""
+        if step.status not in ("cached", "skipped"):
+            self._display.release()
         if self._display.show_steps:
             self.say(step_line(step))
 
     def verified(self, report: Report) -> None:
-        self._display.show(self._name, None)
+        self._step = self._task = ""
+        if not report.reused:
+            self._display.release()
         took = "cached" if report.reused else f"{time.monotonic() - self._started:.1f} s"
-        self.say(f"{'verified' if report.ok else 'not verified':<{_STEP_WIDTH}} {took:<8} {report.summary()}")
+        self.say(columns("verified" if report.ok else "not verified", took, report.summary()))
         if findings := report.findings():
-            self._display.write(self._name, findings, always=True)
+            self._write(findings)
 
     def say(self, text: str) -> None:
-        self._display.write(self._name, text)
+        if not self._display.quiet:
+            self._write(text)
+
+    def warn(self, text: str) -> None:
+        self._display.release()
+        self._write(f"warning: {text}")
+
+    def _write(self, text: str) -> None:
+        self._display.write("\n".join(f"{self._prefix}{line}".rstrip() for line in text.splitlines()))

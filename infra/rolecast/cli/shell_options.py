@@ -10,7 +10,6 @@ from pathlib import Path
 from rolecast import api
 from rolecast.cli import build_options
 from rolecast.cli.display import Display
-from rolecast.cli.display_once_busy import DisplayOnceBusy
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.runtime.docker.client import Engine
 from rolecast.runtime.docker.identity import Identity, identify
@@ -56,7 +55,7 @@ def open_session(args: argparse.Namespace, settings: RunSettings) -> ShellSetup:
     if identity.remote:
         _warn(f"the engine at {identity.address} mounts the folders of its own machine")
     settings = replace(settings, devices=_devices(args, settings, identity))
-    with Display(args.quiet) if args.quiet or args.verbose else DisplayOnceBusy() as display:
+    with Display(args.quiet, only_if_busy=not args.quiet and not args.verbose) as display:
         [built] = api.build(args.target, build_options.read(args), display)
     if built.error:
         raise built.error

@@ -23,6 +23,8 @@ from rolecast.spec.play import playbook_text
 from rolecast.spec.reader import shown
 from rolecast.spec.values import as_yaml
 
+_ANSIBLE_WARNING = "[WARNING]: "
+
 
 class StepHandler(Protocol):
     """Decides whether each step runs or is restored, and runs its commands."""
@@ -51,7 +53,11 @@ class StepHandler(Protocol):
 class Listener(Protocol):
     def task_started(self, name: str) -> None: ...
 
+    def task_progress(self, text: str) -> None: ...
+
     def say(self, text: str) -> None: ...
+
+    def warn(self, text: str) -> None: ...
 
 
 @dataclass
@@ -159,6 +165,8 @@ class AnsibleRun:
                 self.listener.task_started(mask(name))
             case messages.Output(text):
                 self._say(text)
+            case messages.Warned(text):
+                self.listener.warn(mask(text))
             case messages.StepSkipped():
                 steps.skipped(message)
             case messages.RoleShadowed(role, path):
@@ -184,7 +192,9 @@ class AnsibleRun:
         raise failures.refusal(masked, self.target, in_step)
 
     def _say(self, text: str) -> None:
-        if text.strip():
+        if text.startswith(_ANSIBLE_WARNING):
+            self.listener.warn(self._masked(text.removeprefix(_ANSIBLE_WARNING)))
+        elif text.strip():
             self.listener.say(self._masked(text))
 
     def _masked(self, text: str) -> str:

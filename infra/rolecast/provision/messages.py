@@ -89,6 +89,11 @@ class Output(Message):
 
 
 @dataclass(frozen=True)
+class Warned(Message):
+    text: str
+
+
+@dataclass(frozen=True)
 class RoleShadowed(Message):
     """The role at `path` is used in place of a shipped one."""
 

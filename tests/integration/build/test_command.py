@@ -35,7 +35,7 @@ def test_plan_says_what_build_would_run_and_changes_nothing(project, tmp_path):
 def test_a_log_names_the_tasks_that_the_role_has(project):
     project.write({"roles": ["a"]}, {"a": [{"name": "Say hello", "ping": {}}]})
     project.outside("mkdir roles/a/meta; echo 'argument_specs: {main: {}}' > roles/a/meta/argument_specs.yml")
-    lines = [line.split(None, 3)[1:] for line in project.build().said.splitlines()]
+    lines = [line.split(None, 2) for line in project.build().said.splitlines()]
     assert [words[2] for words in lines if words[:2] == ["a", "-"]] == ["Say hello"]
 
 

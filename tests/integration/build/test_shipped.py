@@ -25,7 +25,7 @@ def test_a_second_build_runs_no_step_and_no_check(dev_image):
     done, (image,) = build("dev", "--strict")
     assert {step["status"] for step in image["steps"]} == {"cached"}
     assert image["verified"]
-    assert " verified        cached " in done.stderr
+    assert ["verified", "cached"] in [line.split()[:2] for line in done.stderr.splitlines()]
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import pytest
 
 from rolecast.api import StepResult
 from rolecast.cli.devcontainer import literal
-from rolecast.cli.display_once_busy import DisplayOnceBusy
+from rolecast.cli.display import Display
 from rolecast.errors import UsageError
 
 
@@ -39,7 +39,7 @@ def test_what_cannot_be_escaped_is_refused(text):
 
 @pytest.mark.parametrize("status", ["cached", "built"])
 def test_shell_speaks_only_when_there_is_work(capsys, status):
-    with DisplayOnceBusy() as display:
+    with Display(only_if_busy=True) as display:
         [progress] = display.follow([SimpleNamespace(refs=["dev:latest"])])
         progress.step_ended(StepResult("base", [], "cached"))
         progress.step_ended(StepResult("role", [], status))

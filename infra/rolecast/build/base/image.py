@@ -29,7 +29,7 @@ class ImageBase:
 
     def make(self) -> None:
         wanted = self._wanted
-        self._build.progress.say(f"pulling {wanted}")
+        self._build.progress.task_started(f"pulling {wanted}")
         try:
             self._builder.runtime.pull(wanted, self._builder.options.platform)
         except SurroundingsError as error:

@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 
-from rolecast.provision.messages import Output, StepFailed, TaskStarted
+from rolecast.provision.messages import Output, StepFailed, TaskStarted, Warned
 from rolecast.provision.runner.describe import command_of
 from rolecast.provision.runner.state import RunnerState
 
@@ -43,7 +43,7 @@ class Reporter(CallbackBase):  # type: ignore[misc]
         self._note_run(result)
         if self._runner.job.verbose:
             for warning in result.warnings:
-                self._runner.channel.send(Output(f"warning: {warning.event.msg}"))
+                self._runner.channel.send(Warned(warning.event.msg))
             shown = {key: value for key, value in result.result.items() if not key.startswith("_")}
             shown.pop("deprecations", None)  # they are for the role's author
             if self._runner.job.verbose < 2 and result.task.action.split(".")[-1] != "debug":
