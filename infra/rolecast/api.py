@@ -10,8 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from rolecast.build.options import BuildOptions
-from rolecast.build.progress import Reporter, StepResult
-from rolecast.build.result import ImageResult
+from rolecast.build.progress import ImageResult, Reporter, StepResult
 from rolecast.errors import Cancelled, CheckError, RolecastError, StepError, SurroundingsError, UsageError
 from rolecast.explain.findings import Explanation, Finding, explain_log
 from rolecast.spec import find_target

@@ -109,6 +109,10 @@ class Secrets:
                 found.append(name)
         return "".join(found[:1])
 
+    def hide(self, text: str) -> str:
+        """Returns text to publish: without these secrets, or anything that looks like a credential."""
+        return hide(self.mask(text))
+
     def found_in(self, text: str) -> bool:
         return self.mask(text) != text
 

@@ -1,12 +1,12 @@
 """The runtime, cache and registries that the images of one command share."""
 
-import threading
-from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from threading import Event
 from typing import TYPE_CHECKING
 
 from rolecast import settings
 from rolecast.build.options import BuildOptions
+from rolecast.build.progress import Reporter
 from rolecast.cache.build_cache import BuildCache, ReadOnlyCache
 from rolecast.lock.pins import Pins
 from rolecast.lock.sections import pins_for
@@ -26,13 +26,19 @@ class Builder:
     #: None for a command that has no business with a registry.
     registries: "Registries | None" = None
     #: Set to stop every thread that works for this command.
-    cancelled: threading.Event = field(default_factory=threading.Event)
-
+    cancelled: Event = field(default_factory=Event)
     #: Whether the command is `lock`.
     rewrites_lock: bool = False
 
+    @property
+    def is_plan(self) -> bool:
+        """Whether stale work is only reported."""
+        return self.cache.writable_folder is None
+
     def pins_for(self, variant: Variant) -> Pins:
-        return pins_for(variant, self.platform, replace(self.options.lock, rewriting=self.rewrites_lock))
+        options = self.options
+        wishes = Pins(None, options.locked or options.offline is not None, options.offline, options.update)
+        return pins_for(variant, self.platform, wishes, self.rewrites_lock)
 
     @property
     def platform(self) -> str:
@@ -42,21 +48,19 @@ class Builder:
 def open_builder(
     target: Target,
     options: BuildOptions,
-    say: Callable[[str], None],
+    reporter: Reporter,
     cache_type: type[BuildCache] = BuildCache,
 ) -> Builder:
     """Returns the builder for these options and the environment's settings."""
     epoch, folder = settings.epoch(), settings.cache_dir()
     only_tags = not (options.push or options.output or issubclass(cache_type, ReadOnlyCache))
     runtime = open_runtime(options.runtime, needs_engine=only_tags)
-    cache_from, cancelled, registries = (
-        [*options.cache_from, *target.spec.cache_from],
-        threading.Event(),
-        None,
-    )
+    cache_from, cancelled, registries = [*options.cache_from, *target.spec.cache_from], Event(), None
     if options.push or options.platform or cache_from or options.cache_to:
         from rolecast.publish.registries import Registries
 
-        registries = Registries(runtime, folder, cache_from, options.cache_to, say, cancelled)
+        registries = Registries(
+            runtime, folder, cache_from, options.cache_to, reporter.say, reporter.warn, cancelled
+        )
     cache = cache_type(folder, registries, options.no_cache)
     return Builder(runtime, cache, epoch, options, registries, cancelled)

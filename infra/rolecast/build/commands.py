@@ -7,11 +7,8 @@ from pathlib import Path
 from rolecast.build.builder import Builder, open_builder
 from rolecast.build.matrix import run_variants
 from rolecast.build.options import BuildOptions
-from rolecast.build.pipeline import build_image
-from rolecast.build.plan import plan_image
-from rolecast.build.progress import Reporter
-from rolecast.build.result import ImageResult
-from rolecast.build.secrets import read_secrets, secret_names
+from rolecast.build.pipeline import build_image, plan_image
+from rolecast.build.progress import ImageResult, Reporter
 from rolecast.cache import scratch, usage
 from rolecast.cache.build_cache import ReadOnlyCache
 from rolecast.errors import UsageError
@@ -31,21 +28,19 @@ def build_target(target: Target, options: BuildOptions, reporter: Reporter) -> l
 
         check_outputs(options.output, variants)
     with building(target, options, reporter) as builder:
-        variants = _named(variants, builder)
-        return run_variants(build_image, builder, variants, reporter.follow(variants), read_secrets)
+        return run_variants(build_image, builder, _named(variants, builder), reporter)
 
 
 def plan_target(target: Target, options: BuildOptions, reporter: Reporter) -> list[ImageResult]:
     variants = variants_of(target, options.overrides)
-    builder = open_builder(target, options, reporter.say, ReadOnlyCache)
-    variants = _named(variants, builder)
-    return run_variants(plan_image, builder, variants, reporter.follow(variants), secret_names)
+    builder = open_builder(target, options, reporter, ReadOnlyCache)
+    return run_variants(plan_image, builder, _named(variants, builder), reporter)
 
 
 @contextmanager
 def building(target: Target, options: BuildOptions, reporter: Reporter) -> Iterator[Builder]:
     """Clears what killed builds left, and yields a builder whose cache is safe from `prune`."""
-    builder = open_builder(target, options, reporter.say)
+    builder = open_builder(target, options, reporter)
     sweep_leftovers(builder.runtime, builder.cache.folder)
     with usage.in_use(builder.cache.folder, lambda: reporter.say("waiting for `rolecast prune`")):
         yield builder

@@ -4,29 +4,32 @@ import re
 import shlex
 import sys
 
-from rolecast.build.image_build import ImageBuild
+from rolecast.build.context import Build
 from rolecast.errors import RolecastError
 from rolecast.oci.image import Image
 from rolecast.oci.store import DamagedBlobError
+from rolecast.provision.messages import StepFailed
 
 #: Holds one image for each name whose last build failed.
 FAILED_REPOSITORY = "rolecast-failed"
 
 
-def failed_ref(build: ImageBuild) -> str:
+def failed_ref(build: Build) -> str:
     return f"{FAILED_REPOSITORY}:{re.sub(r'[^a-zA-Z0-9_.]+', '-', build.variant.refs[0]).strip('-')[-120:]}"
 
 
-def keep_failed_step(build: ImageBuild, step: str, error: RolecastError) -> None:
+def keep_failed_step(
+    build: Build, step: str, task: StepFailed | None, before: Image, error: RolecastError
+) -> None:
     """Keeps the image as the failing task left it.
 
     If that may hold a secret, keeps the image from before the step instead.
     """
     image, why_not = None, ""
     try:
-        if build.failed_task and (build.failed_task.sensitive or build.pool.secret_was_read()):
+        if task and (task.sensitive or build.pool.secret_was_read()):
             why_not = "it used a secret, so its own files are not kept"
-        elif build.failed_task:
+        elif task:
             image = build.pool.unfinished_image(step)
     except (DamagedBlobError, OSError, RolecastError) as obstacle:
         why_not = f"its own files are not kept: {build.secrets.mask(str(obstacle))}"
@@ -34,10 +37,10 @@ def keep_failed_step(build: ImageBuild, step: str, error: RolecastError) -> None
         keep_failed(build, image, error, "the image as the failing task left it")
     else:
         what = f"the image as it stood before {step}" + (f" ({why_not})" if why_not else "")
-        keep_failed(build, build.state.image, error, what)
+        keep_failed(build, before, error, what)
 
 
-def keep_failed(build: ImageBuild, image: Image, error: RolecastError, what: str) -> None:
+def keep_failed(build: Build, image: Image, error: RolecastError, what: str) -> None:
     """Tags the image, and adds to the error's hint how to enter it. `what` names it there."""
     runtime, ref = build.builder.runtime, failed_ref(build)
     try:

@@ -3,18 +3,18 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from rolecast.build.image_build import ImageBuild
+from rolecast.build.context import Build
 from rolecast.build.state import step_name
 from rolecast.cache import keys, reasons
 from rolecast.cache.inputs import digest
-from rolecast.cache.keys import Key, behaviour
+from rolecast.cache.keys import Key, source_hash
 from rolecast.cache.records import Record
 from rolecast.cache.results import LastStep, StepOutput
 from rolecast.oci.image import Image
 
 
 class LastBuild:
-    def __init__(self, build: ImageBuild) -> None:
+    def __init__(self, build: Build) -> None:
         self._build = build
 
     def find(self, name: str) -> Record[LastStep] | None:
@@ -29,7 +29,7 @@ class LastBuild:
         prefixes: Sequence[str] = (),
         rerun: str = "",
     ) -> None:
-        last = LastStep(_layers(below), behaviour("steps"), self._settings(below, prefixes), rerun)
+        last = LastStep(_layers(below), source_hash("steps"), self._settings(below, prefixes), rerun)
         self._build.cache.replace(self._key(name), Record(inputs, last))
 
     def why_stale(
@@ -43,7 +43,7 @@ class LastBuild:
         """Returns why a step has to run. `candidates` are its records on these layers; none holds."""
         if not last and not any(record.status == "pulled" for record in candidates):
             return "not built before"
-        if last and last.result.behaviour != behaviour("steps"):
+        if last and last.result.source_hash != source_hash("steps"):
             return "it was built by another release of rolecast"
         in_key = []
         if last:
@@ -70,7 +70,7 @@ class LastBuild:
         return {name: digest(value) for name, value in parts.items()}
 
     def _key(self, name: str) -> Key[LastStep]:
-        variant, earlier = self._build.variant, sum(step.name == name for step in self._build.result.steps)
+        variant, earlier = self._build.variant, sum(step.name == name for step in self._build.log.steps)
         return keys.last_step(str(variant.target.project), variant.refs[0], name, earlier)
 
 

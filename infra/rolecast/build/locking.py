@@ -6,19 +6,18 @@ from pathlib import Path
 
 from rolecast.build.builder import Builder
 from rolecast.build.commands import building
+from rolecast.build.context import Build
+from rolecast.build.layers import make_layers
 from rolecast.build.matrix import run_variants
 from rolecast.build.options import BuildOptions
-from rolecast.build.pipeline import build_layers
-from rolecast.build.progress import Reporter
-from rolecast.build.result import ImageResult
-from rolecast.build.secrets import read_secrets
+from rolecast.build.progress import ImageResult, Reporter
 from rolecast.errors import UsageError
 from rolecast.lock import vendored_base
 from rolecast.lock.changes import Change, changes
 from rolecast.lock.fetcher import ArtifactFetcher, write_vendor
 from rolecast.lock.file import Lock, LockedImage, read_lock, write_lock
 from rolecast.lock.pins import listed
-from rolecast.lock.sections import check_names, lock_path, merged, section_name
+from rolecast.lock.sections import check_names, lock_path, merged, section_for, section_name
 from rolecast.oci.files import ImageFile
 from rolecast.packages.managers import LOCKABLE
 from rolecast.spec import Target, Variant, variants_of
@@ -57,7 +56,7 @@ def lock_target(
     )
     with building(target, options, reporter) as builder:
         builder = replace(builder, rewrites_lock=True)
-        images = run_variants(build_layers, builder, variants, reporter.follow(variants), read_secrets)
+        images = run_variants(_find_sections, builder, variants, reporter)
         result = LockResult(path, images)
         if any(image.error for image in images):
             return result
@@ -69,25 +68,26 @@ def lock_target(
                     (label + name, each) for each in changes(known[name].steps, new[name].steps)
                 ]
             if not check:
-                result.files += _save_files(builder, new, vendor, reporter.say)
+                result.files += _save_files(builder, new, vendor, reporter.warn)
                 write_lock(lock_path(other), merged(other, known, new))
     return result
+
+
+def _find_sections(build: Build, result: ImageResult) -> None:
+    state = make_layers(build)
+    result.sections = [
+        (build.variant, section_for(build.variant, state.suites, state.artifacts)),
+        *state.origins,
+    ]
 
 
 def _sections(images: Sequence[ImageResult], platform: str) -> list[tuple[Target, Lock]]:
     """Returns the new sections of each spec's lock. A spec that is copied from has a lock of its own."""
     found: dict[Path, tuple[Target, dict[str, LockedImage]]] = {}
-    for image in _with_origins(images):
-        target, name = image.variant.target, section_name(platform, image.variant.values)
-        if image.locked:
-            found.setdefault(target.document.path, (target, {}))[1][name] = image.locked
+    for variant, section in (each for image in images for each in image.sections):
+        name = section_name(platform, variant.values)
+        found.setdefault(variant.target.document.path, (variant.target, {}))[1][name] = section
     return list(found.values())
-
-
-def _with_origins(images: Sequence[ImageResult]) -> Iterator[ImageResult]:
-    for image in images:
-        yield image
-        yield from _with_origins(image.origins)
 
 
 def _copied_specs(variants: Sequence[Variant]) -> Iterator[Target]:
@@ -96,16 +96,16 @@ def _copied_specs(variants: Sequence[Variant]) -> Iterator[Target]:
             yield from (origin.target, *_copied_specs([origin]))
 
 
-def _save_files(builder: Builder, lock: Lock, vendor: Path | None, say: Callable[[str], None]) -> int:
+def _save_files(builder: Builder, lock: Lock, vendor: Path | None, warn: Callable[[str], None]) -> int:
     """Saves the locked files, since they may leave their mirrors, and returns how many there are."""
     files = [file for image in lock.values() for step in image.steps.values() for file in step]
     bases = {file for file in files if file.kind == "image"}
-    files = list({file.sha256: file for file in files if file not in bases}.values())
+    files = list({(file.sha256, file.filename): file for file in files if file not in bases}.values())
     if vendor:
         write_vendor(vendor, files)
         for base in [each for each in bases if not ImageFile.parse(each.name)]:  # a file needs no network
             vendored_base.save(vendor, base, builder.runtime, builder.cache.store)
     elif missing := ArtifactFetcher().keep([file for file in files if LOCKABLE[file.kind].place(file)]):
         # Files that stay on the controller are in their package manager's own cache.
-        say(f"warning: cannot keep a copy of {listed(missing)}")
+        warn(f"cannot keep a copy of {listed(missing)}")
     return len(files)

@@ -5,31 +5,28 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from dataclasses import replace
 
 from rolecast.build.builder import Builder
-from rolecast.build.image_build import ImageBuild
-from rolecast.build.pipeline import CachedFolderError
-from rolecast.build.progress import Progress
-from rolecast.build.result import ImageResult
+from rolecast.build.context import Build, open_build
+from rolecast.build.progress import ImageResult, Progress, Reporter, StepLog
+from rolecast.build.secrets import read_secrets
+from rolecast.build.steps.playbook import CachedFolderError
 from rolecast.errors import RolecastError, SurroundingsError, from_system
-from rolecast.masking import Secrets
 from rolecast.oci.store import DamagedBlobError
 from rolecast.spec import Variant
 
-Stages = Callable[[ImageBuild], None]
+#: Takes a build to its end, and fills in its result.
+Stages = Callable[[Build, ImageResult], None]
 
 #: Seconds that the variants get to clear up after an interruption. The next build sweeps what they leave.
 _TIME_TO_STOP = 10
 
 
 def run_variants(
-    stages: Stages,
-    builder: Builder,
-    variants: Sequence[Variant],
-    progress: Sequence[Progress],
-    read_secrets: Callable[[Variant], Secrets],
+    stages: Stages, builder: Builder, variants: Sequence[Variant], reporter: Reporter
 ) -> list[ImageResult]:
     """Returns a result for each variant. One variant's failure does not stop the others."""
-    secrets = read_secrets(variants[0]) if variants else Secrets({})
-    calls = [(stages, builder, *pair, secrets) for pair in zip(variants, progress, strict=True)]
+    if variants and not builder.is_plan:
+        read_secrets(variants[0])  # one that is missing is the command's error, and not each variant's
+    calls = [(stages, builder, *pair) for pair in zip(variants, reporter.follow(variants), strict=True)]
     if len(variants) == 1 or builder.options.jobs == 1:
         return [_run_variant(*call) for call in calls]
     pool, futures = ThreadPoolExecutor(builder.options.jobs), []
@@ -44,17 +41,15 @@ def run_variants(
         pool.shutdown(wait=False)
 
 
-def _run_variant(
-    stages: Stages, builder: Builder, variant: Variant, progress: Progress, secrets: Secrets
-) -> ImageResult:
+def _run_variant(stages: Stages, builder: Builder, variant: Variant, progress: Progress) -> ImageResult:
     """Runs the stages, and runs them again if the cache was at fault."""
     damaged: set[str] = set()
     while True:
-        result = ImageResult(variant, refs=variant.refs)
+        log = StepLog(progress)
+        result = ImageResult(variant, log.steps, variant.refs)
         try:
-            build = ImageBuild(builder, result, progress, secrets, builder.pins_for(variant))
-            with build.pool:
-                stages(build)
+            with open_build(builder, variant, log) as build:
+                stages(build, result)
         except CachedFolderError:
             progress.say("a folder of a cached layer cannot be renamed; running the earlier steps again")
             builder = replace(builder, cache=replace(builder.cache, no_cache=True))

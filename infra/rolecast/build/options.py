@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from rolecast.lock.sections import LockOptions
 from rolecast.spec import Overrides
 
 
@@ -53,8 +52,3 @@ class BuildOptions:
             self.only,
             self.vault_password_file,
         )
-
-    @property
-    def lock(self) -> LockOptions:
-        update = None if self.update is None else tuple(self.update)
-        return LockOptions(self.locked or self.offline is not None, self.offline, update)

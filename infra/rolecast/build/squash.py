@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 from rolecast.build.builder import Builder
 from rolecast.cache import keys
-from rolecast.cache.records import Record
 from rolecast.cache.results import RecordName, SingleLayer
+from rolecast.cache.work import CachedWork
 from rolecast.oci.image import Image, Layer
 from rolecast.oci.merge import merged
 
@@ -16,23 +17,18 @@ MAX_LAYERS = 120
 _LEFT_ALONE = 80
 
 
-def squash(builder: Builder, image: Image) -> tuple[Image, list[RecordName]]:
-    """Returns the image with at most MAX_LAYERS layers, and the records of the layers that were merged."""
+def squash(builder: Builder, image: Image, used: list[RecordName]) -> Image | None:
+    """Returns the image with at most MAX_LAYERS layers, or None if a plan would have to merge some."""
     layers: list[Layer] = []
-    names = []
     for group in _groups(image):
         if len(group) == 1:
             layers += group
             continue
-        record = _recorded(builder, group) or _merge(builder, replace(image, layers=tuple(group)))
-        names.append(builder.cache.keep(keys.merged(layer.blob for layer in group), record))
+        work = CachedWork(builder.cache, keys.merged(layer.blob for layer in group), builder.cancelled, used)
+        if not (record := work.get(partial(_merge, builder, replace(image, layers=tuple(group))))):
+            return None
         layers.append(Layer(record.result.layer, "; ".join(layer.made_by for layer in group)))
-    return replace(image, layers=tuple(layers)), names
-
-
-def needs_merging(builder: Builder, image: Image) -> bool:
-    """Returns whether `squash` would have to write a layer."""
-    return any(len(group) > 1 and not _recorded(builder, group) for group in _groups(image))
+    return replace(image, layers=tuple(layers))
 
 
 def _groups(image: Image) -> list[Sequence[Layer]]:
@@ -50,13 +46,8 @@ def _groups(image: Image) -> list[Sequence[Layer]]:
     ]
 
 
-def _recorded(builder: Builder, group: Sequence[Layer]) -> Record[SingleLayer] | None:
-    records = builder.cache.all_records(keys.merged(layer.blob for layer in group))
-    return next((record for record in records if builder.cache.has_blobs(record.result)), None)
-
-
-def _merge(builder: Builder, group: Image) -> Record[SingleLayer]:
+def _merge(builder: Builder, group: Image) -> SingleLayer:
     if builder.registries:
         builder.registries.fetch(group)
     store = builder.cache.store
-    return Record({}, SingleLayer(store.add(merged(store, [layer.blob for layer in group.layers]))))
+    return SingleLayer(store.add(merged(store, [layer.blob for layer in group.layers])))

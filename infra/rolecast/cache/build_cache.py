@@ -50,11 +50,6 @@ class BuildCache:
         if self.remote and not self.no_cache:
             yield from self.remote.records(key.kind, key.digest)
 
-    def all_records(self, key: Key[R]) -> Iterator[Record[R]]:
-        """Yields a key's records. A registry is asked only once those on disk have run out."""
-        yield from self.local_records(key)
-        yield from self.remote_records(key)
-
     def has_blobs(self, result: Result) -> bool:
         """Returns whether the store has all the blobs of a result, or can fetch them."""
         return all(self.store.has(b) or (self.remote and self.remote.can_fetch(b)) for b in result.blobs)

@@ -49,7 +49,13 @@ _SOURCES = {
         "provision/process.py",
         "provision/runner/**/*.py",
     ),
-    "direct": ("build/copy/*.py", "oci/tree.py", "credentials.py", "build/leaks.py"),
+    "direct": (
+        "build/copy/*.py",
+        "runtime/agent/times.py",
+        "oci/tree.py",
+        "credentials.py",
+        "build/leaks.py",
+    ),
     "merging": ("oci/merge.py",),
 }
 
@@ -63,7 +69,7 @@ class Key(Generic[R]):
 
 
 @functools.cache
-def behaviour(part: str) -> str:
+def source_hash(part: str) -> str:
     """Returns a hash of the sources that make the base, run steps, or write or merge layers.
 
     It is in the keys, so that what another release built is never taken for what this one would build.
@@ -78,7 +84,7 @@ def behaviour(part: str) -> str:
 
 
 def debian_base(suite: str, mirror: object, platform: str, epoch: int) -> Key[DebianBase]:
-    return Key("base", digest([behaviour("base"), suite, mirror, platform, epoch]))
+    return Key("base", digest([source_hash("base"), suite, mirror, platform, epoch]))
 
 
 def locked_base(
@@ -108,11 +114,13 @@ def playbook(
 
 def direct_layer(inputs: Mapping[str, str], below: Image, secrets: Iterable[str]) -> Key[StepOutput]:
     """Returns the key of a layer that is written without Ansible. All its inputs are known beforehand."""
-    return Key("direct", digest([behaviour("direct"), inputs, below.epoch, below.diff_ids, sorted(secrets)]))
+    return Key(
+        "direct", digest([source_hash("direct"), inputs, below.epoch, below.diff_ids, sorted(secrets)])
+    )
 
 
 def merged(layers: Iterable[Blob]) -> Key[SingleLayer]:
-    return Key("merged", digest([behaviour("merging"), [layer.digest for layer in layers]]))
+    return Key("merged", digest([source_hash("merging"), [layer.digest for layer in layers]]))
 
 
 def last_step(project: str, image: str, name: str, occurrence: int) -> Key[LastStep]:
@@ -145,7 +153,7 @@ def galaxy_folder(requirements: Iterable[object]) -> str:
 def _parent(image: Image) -> list[object]:
     """Returns all of an image that a step running on it can see."""
     return [
-        behaviour("steps"),
+        source_hash("steps"),
         image.carried and image.carried.digest,
         image.platform,
         image.epoch,

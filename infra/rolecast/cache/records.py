@@ -28,8 +28,8 @@ class Record(Generic[R]):
     inputs: Mapping[str, str]
     result: R
     made: float = field(default_factory=time.time)
-    #: What a step that is taken from it reports: "pulled" if the record came from a registry.
-    status: Literal["cached", "pulled"] = "cached"
+    #: What its step reports: "built" if this command made it, and "pulled" if it came from a registry.
+    status: Literal["built", "cached", "pulled"] = "cached"
 
     def name(self, key: Key[R]) -> RecordName:
         """Returns its name. Under two locks the same inputs take other files, and both results are kept."""

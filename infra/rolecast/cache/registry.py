@@ -36,9 +36,9 @@ class RegistryCache:
     """One cache in a registry, which is not used again after a failure. Several threads may use it."""
 
     def __init__(
-        self, repository: Repository, scope: str, transfer: BlobTransfer, say: Callable[[str], None]
+        self, repository: Repository, scope: str, transfer: BlobTransfer, warn: Callable[[str], None]
     ) -> None:
-        self._repository, self._scope, self._transfer, self._say = repository, scope, transfer, say
+        self._repository, self._scope, self._transfer, self._warn = repository, scope, transfer, warn
         self._tags: list[str] | None = None
         self._read: dict[str, Record[Any] | None] = {}
         self._failed = False
@@ -90,7 +90,7 @@ class RegistryCache:
             data = repository.read(record_codec.configuration_in(tag))
             record = record_codec.decoded(data, key, kind, f"{repository}:{tag}")
         except MalformedError as error:
-            self._say(f"warning: ignoring a record: {error.message}")
+            self._warn(f"ignoring a record: {error.message}")
             return None
         compressed = record_codec.compressed_layers(data)
         for layer in record.result.blobs:
@@ -122,6 +122,4 @@ class RegistryCache:
     def _give_up(self, doing: str, error: SurroundingsError) -> None:
         if not self._failed:
             self._failed = True
-            self._say(
-                f"warning: {doing} {self._repository}: {error.message}; {error.hint}".removesuffix("; ")
-            )
+            self._warn(f"{doing} {self._repository}: {error.message}; {error.hint}".removesuffix("; "))

@@ -71,6 +71,8 @@ class StepOutput(Result, frozen=True):
     credentials: Sequence[str] = ()
     #: All that the steps so far have left outside their layers, if this step changed that.
     carried: Blob | None = None
+    #: For the step `python`: the interpreter in which Ansible's modules are to run.
+    python: str = ""
     #: The archive of the Python that a base without one is lent.
     lent_python: Blob | None = None
 
@@ -113,7 +115,7 @@ class LastStep(Result, frozen=True):
 
     #: The digest of each layer below, with the name of its step.
     below: Sequence[tuple[str, str]]
-    behaviour: str = ""
+    source_hash: str = ""
     #: A hash of each other part of the step's key, by the words that name it.
     settings: Mapping[str, str] = {}
     #: Why it left no record that can be used, if it did not.

@@ -35,6 +35,10 @@ class Pins:
     unpinned: Mapping[str, str] = field(default_factory=dict)
     since: float = field(default_factory=time.time)
 
+    @property
+    def updates_all(self) -> bool:
+        return self.update is not None and not self.update
+
     def is_closed(self, step: str) -> bool:
         """Returns whether a step may reach nothing but what the lock pins."""
         return self.offline is not None or (self.exact and step not in self.unpinned)
@@ -52,7 +56,7 @@ class Pins:
     def is_released(self, file: Artifact) -> bool:
         """Returns whether --update frees a file from its pin."""
         if not self.update:
-            return self.update is not None
+            return self.updates_all
         named = [file for files in self._steps.values() for file in files if self._is_named(file)]
         return self._is_named(file) or any(_built_together(file, other) for other in named)
 
@@ -69,7 +73,9 @@ class Pins:
         """Returns whether none of the step's files is being updated."""
         return not any(map(self.is_released, self._steps.get(step, ())))
 
-    def objection(self, step: str, files: Sequence[Artifact], made: float, pinned: Sequence[str] = ()) -> str:
+    def why_not_locked(
+        self, step: str, files: Sequence[Artifact], made: float, pinned: Sequence[str] = ()
+    ) -> str:
         """Returns why a record that took these files cannot be used, or "".
 
         `pinned` has the hashes of those files that a lock chose when the record was made.

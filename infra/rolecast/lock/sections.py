@@ -1,7 +1,7 @@
 """Matches a spec's variants with the sections of its lock."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 from rolecast.cache.file_lock import file_lock
@@ -10,22 +10,11 @@ from rolecast.errors import UsageError, suggest
 from rolecast.lock.changes import Change, changes
 from rolecast.lock.file import Lock, LockedImage, read_lock, write_lock
 from rolecast.lock.pins import Pins
-from rolecast.net.artifacts import plain_name
+from rolecast.net.artifacts import Artifact, plain_name
 from rolecast.settings import cache_dir
 from rolecast.spec import Debian, Target, Variant
 from rolecast.spec.matrix import combinations, spelled
 from rolecast.spec.reader import shown
-
-
-@dataclass(frozen=True)
-class LockOptions:
-    """The options of a command that concern the lock. `Pins` describes each."""
-
-    exact: bool = False
-    offline: Path | None = None
-    update: tuple[str, ...] | None = None
-    #: Whether the command is `lock`, which may give the lock another base.
-    rewriting: bool = False
 
 
 def lock_path(target: Target) -> Path:
@@ -40,8 +29,17 @@ def base_name(variant: Variant) -> str:
     return f"debian:{variant.base.debian}" if isinstance(variant.base, Debian) else variant.base
 
 
-def pins_for(variant: Variant, platform: str, options: LockOptions) -> Pins:
-    """Returns what the lock asks of a variant. Raises if the build cannot follow the lock."""
+def section_for(
+    variant: Variant, suites: Sequence[str], taken: Mapping[str, Sequence[Artifact]]
+) -> LockedImage:
+    return LockedImage(base_name(variant), suites, taken)
+
+
+def pins_for(variant: Variant, platform: str, options: Pins, rewriting: bool = False) -> Pins:
+    """Returns the command's `options` with the variant's section. Raises if the build cannot follow the lock.
+
+    `rewriting` is for the command `lock`, which may give the lock another base.
+    """
     if options.offline and not options.offline.is_dir():
         raise UsageError(f"there is no folder {options.offline}", "`rolecast lock --vendor DIR` makes one.")
     path, name = lock_path(variant.target), section_name(platform, variant.values)
@@ -51,11 +49,11 @@ def pins_for(variant: Variant, platform: str, options: LockOptions) -> Pins:
         problem = f"the lock is outdated: it has no section for {name}"
         raise UsageError(f"there is no {shown(path)}" if lock is None else problem, "run `rolecast lock`.")
     if locked and (locked.base != base_name(variant) or (locked.suites and isinstance(variant.base, str))):
-        if not options.rewriting:
+        if not rewriting:
             problem = f"the lock is outdated: its base is {locked.base}, not {base_name(variant)}"
             raise UsageError(problem, "run `rolecast lock`.")
         locked = None
-    return Pins(locked, options.exact, options.offline, options.update, variant.target.spec.unpinned)
+    return replace(options, locked=locked, unpinned=variant.target.spec.unpinned)
 
 
 def check_names(lock: Lock, names: Sequence[str]) -> None:

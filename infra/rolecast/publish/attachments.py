@@ -13,10 +13,15 @@ from typing import Any
 from rolecast import __version__
 from rolecast.cache.downloads import sha256_of
 from rolecast.cache.paths import PathNames
+from rolecast.inventory.cyclonedx import bill_of_materials
+from rolecast.inventory.filesystem import read_filesystem
+from rolecast.inventory.installed import take_inventory
 from rolecast.lock.sections import base_name, lock_path
 from rolecast.net.artifacts import Artifact
 from rolecast.oci.image import Image
+from rolecast.oci.store import Store
 from rolecast.registry.attachments import Attachment
+from rolecast.runtime import Runtime
 from rolecast.spec import Variant
 from rolecast.spec.matrix import spelled
 from rolecast.verify import Report
@@ -59,6 +64,16 @@ def attester(facts: BuildFacts, sbom: Callable[[], object]) -> Callable[[str, st
         return [Attachment(name, kind, json.dumps(each, indent=2).encode()) for name, kind, each in documents]
 
     return attachments
+
+
+def sbom_of(
+    runtime: Runtime, store: Store, ref: str, name: str, warn: Callable[[str], None]
+) -> dict[str, Any]:
+    info = runtime.require(ref)
+    inventory = take_inventory(read_filesystem(runtime, store, info, hashes=False))
+    for warning in inventory.warnings:
+        warn(f"the SBOM is incomplete: {warning}")
+    return bill_of_materials(name, info, inventory)
 
 
 def _report(facts: BuildFacts, subject: object) -> dict[str, Any]:

@@ -1,6 +1,8 @@
 """Pushes verified images, tells whether a tag already is one, and joins those of several platforms."""
 
 import functools
+import itertools
+import threading
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -10,7 +12,6 @@ from rolecast.oci.image import Image
 from rolecast.oci.names import Name, split_tag
 from rolecast.oci.store import Blob
 from rolecast.publish import proof
-from rolecast.publish.early_uploads import EarlyUploads
 from rolecast.publish.registries import Registries
 from rolecast.registry.attachments import Attachment, attach, attached
 from rolecast.registry.errors import DeniedError, MalformedError, RefusedError
@@ -22,6 +23,7 @@ from rolecast.spec.references import content_reference, joined
 
 #: Returns the attachments for a repository's name and a manifest's digest.
 Attest = Callable[[str, str], Sequence[Attachment]]
+_EARLY_AT_ONCE = 2
 _ATTACHMENTS = {"sbom", "provenance", "verification"}
 
 
@@ -42,31 +44,39 @@ class Publisher:
         self._annotations = proof.annotations_for(variant, strict, mask)
         self._read: dict[Name, Published | None] = {}
         self._attached: dict[tuple[Repository, str], set[str]] = {}
-        self._early = EarlyUploads()
+        self._uploading: set[tuple[Blob, Repository]] = set()
+        self._slots, self._is_stopped = threading.Semaphore(_EARLY_AT_ONCE), False
         self._note_layers = functools.cache(lambda platform: [self._get(n, platform) for n in self._names])
 
-    def __enter__(self) -> None:
-        pass
-
-    def __exit__(self, *_: object) -> None:
-        self._early.stop()
+    def close(self) -> None:
+        """Drops the early uploads that have not begun. Nothing waits for the others."""
+        self._is_stopped = True
 
     def check_access(self) -> None:
         for repository in self._repositories():
             repository.check_writable()
 
     def upload_early(self, image: Image) -> None:
-        """Starts to upload the steps' layers. Only verification searches a given base for credentials."""
+        """Uploads the steps' layers in the background. No manifest names them until the image has passed.
+
+        A given base waits, since only verification searches it for credentials.
+        """
 
         def upload(layer: Blob, repository: Repository) -> None:
-            if not self._registries.is_located(layer):
-                self._note_layers(image.platform)  # what our names hold now may have the layer already
-            self._registries.place_layer(image, layer, repository)
+            with self._slots:
+                try:
+                    if not self._is_stopped:
+                        if not self._registries.is_located(layer):
+                            self._note_layers(image.platform)  # what our names hold now may have the layer
+                        self._registries.place_layer(image, layer, repository)
+                except BaseException:  # the push itself places every layer, and reports what fails then
+                    self.close()
 
         own = [layer.blob for layer in image.layers if layer.made_by != "base image"]
-        layers = [*filter(self._registries.is_local, own)]
-        pairs = [(layer, repository) for layer in layers for repository in self._repositories()]
-        self._early.start((pair, functools.partial(upload, *pair)) for pair in pairs)
+        for pair in itertools.product(filter(self._registries.is_local, own), self._repositories()):
+            if pair not in self._uploading:
+                self._uploading.add(pair)
+                threading.Thread(target=upload, args=pair, daemon=True).start()
 
     def is_published(self, image: Image) -> bool:
         found = [self._at(name, image) for name in self._names]
@@ -77,8 +87,8 @@ class Publisher:
         found = self._at(self._names[0], image)
         return found.blob.digest if found else None
 
-    def spares_download(self, image: Image) -> bool:
-        """Returns whether we lack layers of an image that has passed this verification and was pushed."""
+    def is_proved_elsewhere(self, image: Image) -> bool:
+        """Returns whether an image whose layers are not here has passed this verification and was pushed."""
         if not self._registries.lacks(image) or not self._proof(image):
             return False
         # Attachments are made from the layers, so none may be missing.
@@ -99,7 +109,7 @@ class Publisher:
         files that the user's tests read.
         """
         self._annotations |= proof.annotation_of_files(self._variant, read or {})
-        self._early.stop()
+        self.close()
         held = {name: found for name in self._all_names(image) if (found := self._at(name, image))}
         # A content tag that is this image is never written again, since tags may be immutable.
         kept = {name: found for name, found in held.items() if self._proves(found) or name not in self._names}
@@ -136,7 +146,7 @@ class Publisher:
                 raise
             if not self._proves(found):
                 outcome = "the tag is this image already, and keeps the note of its earlier verification"
-                self._registries.say(f"warning: {error.message}; {outcome}")
+                self._registries.warn(f"{error.message}; {outcome}")
             if attest:
                 self._attach(found.repository, found.manifest.media_type, found.blob, attest)
             return found.blob.digest

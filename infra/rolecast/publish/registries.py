@@ -33,9 +33,11 @@ class Registries:
         cache_from: Sequence[str],
         cache_to: Sequence[str],
         say: Callable[[str], None],
+        warn: Callable[[str], None],
         cancelled: threading.Event,
     ) -> None:
-        self._runtime, self._store, self._records, self.say = runtime, Store(cache), Records(cache), say
+        self._runtime, self._store, self._records = runtime, Store(cache), Records(cache)
+        self._say, self.warn = say, warn
         self._transfer = BlobTransfer(cache, say, cancelled)
         self._repositories: dict[str, Repository] = {}
         self._sources = self._caches(cache_from, "cache_from or --cache-from")
@@ -116,7 +118,7 @@ class Registries:
 
     def _caches(self, texts: Sequence[str], option: str) -> list[RegistryCache]:
         names = dict.fromkeys(cache_name(text, option) for text in texts)
-        return [RegistryCache(self.repository(name), name.tag, self._transfer, self.say) for name in names]
+        return [RegistryCache(self.repository(name), name.tag, self._transfer, self.warn) for name in names]
 
     def _versions(self, name: RecordName) -> Iterator[Record[Any]]:
         """Yields a record from disk, and then from the registries, in case its layers are not on disk."""
@@ -129,7 +131,7 @@ class Registries:
     def _pull_base(self, image: Image) -> None:
         with self._base_lock:
             if self._lacks_base(image):
-                self.say(f"pulling {image.origin}")
+                self._say(f"pulling {image.origin}")
                 self._runtime.pull(image.origin, image.platform)
             if tag := self._bases.pop(image.origin, ""):
                 self._runtime.tag(image.origin, tag)

@@ -1,14 +1,14 @@
 """Which record of a Debian base a project gets, when several projects share one cache."""
 
-from threading import Event
 from types import SimpleNamespace
 
 import pytest
 
-from rolecast.build.base.debian import MirrorBase
+from rolecast.build.base import debian
+from rolecast.build.builder import Builder
+from rolecast.build.context import Build
 from rolecast.build.options import BuildOptions
-from rolecast.build.progress import Reporter
-from rolecast.build.state import ImageState
+from rolecast.build.progress import Reporter, StepLog
 from rolecast.cache.build_cache import BuildCache
 from rolecast.cache.results import DebianBase
 from rolecast.lock.file import LockedImage
@@ -23,28 +23,20 @@ OLD, NEWEST = (Artifact("apt", "bash", version, version * 64, "pool/bash.deb", "
 def lay(tmp_path, monkeypatch):
     """Lays the base of a project with this lock. Returns its packages, and whether it was reused."""
 
-    def bootstrap(base):
-        packages = base._build.pins.files("base") or [NEWEST]
+    def bootstrap(build, *_):
+        packages = build.pins.files("base") or [NEWEST]
         return DebianBase(
-            base._cache.store.add([repr(packages).encode()]), "debian", {}, ["trixie"], packages
+            build.cache.store.add([repr(packages).encode()]), "debian", {}, ["trixie"], packages
         )
 
     def lay(*locked):
-        builder = SimpleNamespace(platform="linux/amd64", epoch=0, options=BuildOptions(), cancelled=Event())
-        build = SimpleNamespace(
-            builder=builder,
-            cache=BuildCache(tmp_path, None, False),
-            pins=Pins(LockedImage("debian:trixie", ["trixie"], {"base": locked}) if locked else None),
-            state=ImageState(),
-            progress=Reporter(),
-            report=lambda step: None,
-        )
-        base = MirrorBase(build, "trixie", Mirror("http://mirror.example/debian"))
-        if not (reused := base.reuse()):
-            base.make()
-        return build.state.artifacts["base"], reused
+        builder = Builder(SimpleNamespace(platform="linux/amd64"), BuildCache(tmp_path), 0, BuildOptions())
+        pins = Pins(LockedImage("debian:trixie", ["trixie"], {"base": locked}) if locked else None)
+        build = Build(builder, None, None, pins, StepLog(Reporter()), None)
+        state = debian.debian_base(build, "trixie", Mirror("http://mirror.example/debian"), lambda: None)
+        return list(state.artifacts["base"]), build.log.steps[0].status == "cached"
 
-    monkeypatch.setattr(MirrorBase, "_bootstrap", bootstrap)
+    monkeypatch.setattr(debian, "_bootstrap", bootstrap)
     return lay
 
 

@@ -62,9 +62,9 @@ def test_an_update_releases_what_is_built_together_and_stales_only_those_steps()
     libc, tools, git = deb("libc6", "1", "glibc"), deb("libc-bin", "1", "glibc"), deb("git", "1", "git")
     pins = Pins(LockedImage("x", (), {"a": [libc, tools], "b": [git]}), update=["libc6"])
     assert (pins.files("a"), pins.files("b")) == ([], [git])
-    assert pins.objection("a", [tools], made=0) == "libc-bin is being updated"
-    assert pins.objection("b", [git], made=0) == ""
-    assert pins.objection("b", [deb("git", "2", "git")], made=0) == "the lock has apt git 1"
+    assert pins.why_not_locked("a", [tools], made=0) == "libc-bin is being updated"
+    assert pins.why_not_locked("b", [git], made=0) == ""
+    assert pins.why_not_locked("b", [deb("git", "2", "git")], made=0) == "the lock has apt git 1"
 
 
 def test_security_updates_are_marked():

@@ -44,7 +44,9 @@ def publisher(front, home, write, said):
     def make(verify=None, attest=False):
         spec = {"base": "any", "image": f"{front.host}/team/dev:1", "verify": verify or {}}
         [variant] = variants_of(find_target(write("rolecast.yaml", json.dumps(spec))), Overrides())
-        registries = Registries(SimpleNamespace(info={}), home, [], [], said.append, threading.Event())
+        registries = Registries(
+            SimpleNamespace(info={}), home, [], [], said.append, said.append, threading.Event()
+        )
         return Publisher(registries, variant, False, attest)
 
     return make

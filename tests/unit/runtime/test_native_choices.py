@@ -25,7 +25,7 @@ def auto(monkeypatch):
 
 def test_auto_fails_if_a_configured_engine_would_keep_the_old_image():
     def runtime(**options):
-        return open_builder(find_target("base"), api.BuildOptions(**options), print).runtime.name
+        return open_builder(find_target("base"), api.BuildOptions(**options), api.Reporter()).runtime.name
 
     for refused in (runtime, lambda: runtime_for(None, "oci:out", "dev")):
         with pytest.raises(SurroundingsError, match="no answer") as caught:

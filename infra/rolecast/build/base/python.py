@@ -1,14 +1,13 @@
 """Gives Ansible a Python: the base's own, one that the base's package manager installs, or a lent one."""
 
-import itertools
 import re
-import time
+from collections.abc import Callable
 from dataclasses import replace
 
 from msgspec import structs
 
-from rolecast.build.image_build import ImageBuild
-from rolecast.build.progress import Status, StepResult
+from rolecast.build.context import Build
+from rolecast.build.state import ImageState
 from rolecast.build.steps import lent_python
 from rolecast.build.steps.container import StepContainer
 from rolecast.cache import keys
@@ -17,6 +16,7 @@ from rolecast.cache.results import StepOutput
 from rolecast.errors import StepError, UsageError
 from rolecast.lock.step_pins import StepPins
 from rolecast.net.artifacts import Unpinned
+from rolecast.oci.image import Image
 from rolecast.packages.apt.manager import install_unhooked
 from rolecast.provision.series import TARGET_PYTHONS, ansible_version, target_pythons
 from rolecast.runtime.paths import WORK
@@ -45,64 +45,45 @@ _CHOOSE_TOOL = f"""[ -e /usr/libexec/platform-python ] || grep -qs platform:el8 
 for tool in {" ".join(_INSTALL)}; do command -v $tool > /dev/null && echo $tool && break; done"""
 
 
-def reuse_python(build: ImageBuild) -> bool:
-    """Takes the step from a record, and returns False if there is none.
+def with_python(build: Build, state: ImageState, preflight: Callable[[], None]) -> ImageState:
+    """Returns the base with a Python, which is searched for, and installed or lent if need be."""
+    key, pins = keys.python(state.image, target_pythons()), build.pins
 
-    --no-cache keeps the result of a mere search, which needs no network.
-    """
-    cache, key = build.cache, keys.python(build.state.image, target_pythons())
-    searches = [record for record in cache.records.find(key) if not record.result.blobs]
-    for record in itertools.chain(searches, cache.all_records(key)):
-        output = record.result
-        if cache.has_blobs(output) and not build.pins.objection(
-            _STEP, output.artifacts, record.made, output.pinned
-        ):
-            _add(build, record, record.status)
-            return True
-    return False
+    def fits(record: Record[StepOutput]) -> bool:
+        return not pins.why_not_locked(_STEP, record.result.artifacts, record.made, record.result.pinned)
 
+    def make() -> StepOutput:
+        preflight()
+        return _find_or_provide(build, state.image)
 
-def make_python(build: ImageBuild) -> None:
-    """Searches the base for a Python, and installs or lends one if need be."""
-    key = keys.python(build.state.image, target_pythons())
-    with build.cache.locked(key.digest, build.builder.cancelled):
-        if not reuse_python(build):  # another build may have made it meanwhile
-            build.before_work()
-            started = time.monotonic()
-            _add(build, Record({}, _find_or_provide(build)), "built", _WHY, time.monotonic() - started)
-
-
-def _add(
-    build: ImageBuild, record: Record[StepOutput], status: Status, why: str = "", seconds: float = 0
-) -> None:
-    state, output = build.state, record.result
-    state.records.append(build.cache.keep(keys.python(state.image, target_pythons()), record))
-    state.apply(_STEP, output)
-    state.complete_base(output.state)
+    # --no-cache keeps the result of a mere search, which needs no network.
+    if record := next((each for each in build.cache.records.find(key) if not each.result.blobs), None):
+        build.work(key).keep(record)
+    elif not (record := build.work(key).get(make, fits)):
+        build.log.end(_STEP, "stale", why="the base has not been searched for a Python yet")
+        return state
+    output = record.result
+    state = state.after(_STEP, output, pins)
     if output.blobs:
-        build.report(StepResult.of(_STEP, [], status, why, output.layer, seconds))
-        build.pins.refuse_unpinned(_STEP, output.unpinned)
-        build.pins.refuse_outdated(state.artifacts, finished=False)
+        build.log.end(_STEP, record.status, output.layer)
+        pins.refuse_unpinned(_STEP, output.unpinned)
+        pins.refuse_outdated(state.artifacts, finished=False)
+    return replace(state, python=output.python, base_layers=len(state.image.layers), touched={})
 
 
-def _find_or_provide(build: ImageBuild) -> StepOutput:
-    container = build.pool.start(build.state.image, None, None)
+def _find_or_provide(build: Build, base: Image) -> StepOutput:
+    container = build.pool.start(base, None, None)
     if python := _find(container, may_provide=True):
-        build.pool.go_on_with(container, build.state.image, python)
-        return StepOutput(state=python)
-    build.progress.step_started(_STEP, _WHY)
-    try:
-        pins = StepPins.for_step(build.pins, _STEP)
-        if tool := _sh(container, _CHOOSE_TOOL).strip():
-            # Only what is checked against the lock is downloaded, and a gateway would need a Python.
-            output = _install(build, container, tool, replace(pins, closed=pins.offline))
-        else:
-            probed = _sh(container, lent_python.PROBE)
-            output = lent_python.make(build.cache.store, probed, pins.for_ansible())
-        files = build.pins.accept(_STEP, output.artifacts, list(pins.local_files or ()))
-    except Exception:
-        build.report(StepResult(_STEP, [], "failed", _WHY))
-        raise
+        build.pool.adopt(container, base, python)
+        return StepOutput(python=python)
+    build.log.start(_STEP, _WHY)
+    pins = StepPins.for_step(build.pins, _STEP)
+    if tool := _sh(container, _CHOOSE_TOOL).strip():
+        # Only what is checked against the lock is downloaded, and a gateway would need a Python.
+        output = _install(build, container, tool, replace(pins, closed=pins.offline))
+    else:
+        output = lent_python.make(build.cache.store, _sh(container, lent_python.PROBE), pins.for_ansible())
+    files = build.pins.accept(_STEP, output.artifacts, list(pins.local_files or ()))
     pinned = {file.sha256 for file in files} & {pin.sha256 for pin in pins.pins}
     return structs.replace(output, artifacts=files, pinned=sorted(pinned))
 
@@ -129,11 +110,11 @@ def _find(container: StepContainer, may_provide: bool) -> str:
     )
 
 
-def _install(build: ImageBuild, container: StepContainer, tool: str, pins: StepPins) -> StepOutput:
+def _install(build: Build, container: StepContainer, tool: str, pins: StepPins) -> StepOutput:
     """Installs Python as a layer. Only apt can be pinned without a Python, so other tools are named."""
     unpinned = [] if tool == "apt-get" else [Unpinned(tool, "python3")]
     build.pins.refuse_unpinned(_STEP, unpinned)
-    container.lay_pins(pins)
+    container.write_pins(pins)
     script = f"set -e; find / -xdev -print0 > {WORK}/earlier; sleep 0.05; {_INSTALL[tool]}"
     # Any folder that was touched goes into this layer, and only some ways of fetching touch these.
     script += "; touch -c /tmp /var/tmp /var/cache/apt /var/cache/apt/archives /var/lib/apt/lists"
@@ -143,7 +124,7 @@ def _install(build: ImageBuild, container: StepContainer, tool: str, pins: StepP
     python = _find(container, may_provide=False)
     container.watch(python, f"{WORK}/earlier")
     output = container.take()[0]
-    return structs.replace(output, state=python, unpinned=[*output.unpinned, *unpinned])
+    return structs.replace(output, python=python, unpinned=[*output.unpinned, *unpinned])
 
 
 def _sh(container: StepContainer, script: str, *words: str) -> str:

@@ -3,7 +3,6 @@
 import posixpath
 import re
 import tarfile
-import time
 from collections.abc import Iterator, Sequence
 from copy import copy
 
@@ -11,8 +10,8 @@ from rolecast.build.copy.sources import Item
 from rolecast.errors import StepError, UsageError, suggest
 from rolecast.oci import tars
 from rolecast.oci.tree import File, FileTree, folder_header
+from rolecast.runtime.agent.times import next_moment
 
-_DAY = 24 * 3600
 _SYSTEM_FOLDER = re.compile(
     r"/(home|media|mnt|opt|srv|usr(/\w+)?|var(/\w+)?|(boot|dev|etc|proc|root|run|sys|usr/s?bin|usr/lib)(/.*)?)?"
 )
@@ -26,8 +25,7 @@ class NewLayer:
     def __init__(self, below: FileTree, epoch: int, where: str) -> None:
         """`where` begins each error's message."""
         self.below, self._where = below, where
-        #: The time of new files. As for a step, it is one second after the newest file below.
-        self._time = max([epoch, *(known + 1 for known in below.times if known < time.time() + _DAY)])
+        self._time = next_moment(epoch, below.times)
         #: By their paths in the image.
         self.items: dict[str, Item] = {}
 

@@ -2,18 +2,16 @@
 
 import os
 import re
-import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 
 from rolecast import credentials, provides
+from rolecast.build.context import Build
 from rolecast.build.copy.layer import NewLayer
-from rolecast.build.copy.origins import origin_name
 from rolecast.build.copy.sources import Item, image_items, project_items
-from rolecast.build.image_build import ImageBuild
 from rolecast.build.last_build import LastBuild
-from rolecast.build.progress import Status, StepResult
 from rolecast.build.secrets import vault_files
+from rolecast.build.state import ImageState
 from rolecast.build.steps.handler import refuse_credentials
 from rolecast.cache import keys
 from rolecast.cache.inputs import ABSENT, InputHasher, digest
@@ -23,23 +21,28 @@ from rolecast.cache.results import StepOutput
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.tree import File, FileTree
-from rolecast.spec import CopyEntry
+from rolecast.spec import CopyEntry, Variant
+from rolecast.spec.reader import shown
 
 #: Returns the name and fingerprint of everything that a layer is made from.
 Inputs = Callable[[], Mapping[str, str]]
 
 
-def private_paths(build: ImageBuild) -> set[str]:
+def origin_name(origin: Variant | str) -> str:
+    return origin if isinstance(origin, str) else shown(origin.target.document.path)
+
+
+def private_paths(build: Build) -> set[str]:
     """Returns the real paths that no `copy` takes: the cache, the outputs and the vault's passwords."""
     outputs = [file.path for file in map(ImageFile.parse, build.builder.options.output) if file]
     return {*map(os.path.realpath, [build.cache.folder, *outputs, *vault_files(build.variant)])}
 
 
 class DirectSteps:
-    """With `may_write` false, a layer that has no record is reported as stale."""
+    """Writes layers with no container. Its `state` is the image after those so far."""
 
-    def __init__(self, build: ImageBuild, may_write: bool) -> None:
-        self._build, self._may_write, self._last_build = build, may_write, LastBuild(build)
+    def __init__(self, build: Build, state: ImageState) -> None:
+        self._build, self.state, self._last_build = build, state, LastBuild(build)
         #: The files of the image so far, once a layer has had to be written, and how many layers that is.
         self._tree, self._layers_in_tree = FileTree(build.cache.store), 0
 
@@ -67,28 +70,27 @@ class DirectSteps:
 
     def add(self, name: str, where: str, inputs: Inputs, fill: Callable[[NewLayer], None]) -> None:
         """Adds one layer, into which `fill` puts the files. `where` names its place in the spec."""
-        build, cache, started, now = self._build, self._build.cache, time.monotonic(), inputs()
-        if earlier := build.result.first_stale:
-            return build.report(StepResult(name, [], "stale", f"follows {earlier.name}, which is stale"))
-        below = build.state.image
-        key, why = keys.direct_layer(now, below, build.secrets.values), ""
-        record = next((each for each in cache.all_records(key) if cache.has_blobs(each.result)), None)
-        status: Status = record.status if record else "built"
-        if not record:
-            why = self._why_stale(name, now, had_record=bool(cache.local_records(key)))
-            if not self._may_write:
-                return build.report(StepResult(name, [], "stale", why))
-            build.progress.step_started(name, why)
-            record = Record({}, self._write(where, fill))
-        refuse_credentials(build, name, record.result)
-        if status == "built" and inputs() != now:
-            build.progress.say(f"a file changed while {name} read it, so the step is not cached")
-        else:
-            build.state.records.append(cache.keep(key, record))
+        build, below, now = self._build, self.state.image, inputs()
+        if earlier := build.log.first_stale:
+            return build.log.end(name, "stale", why=f"follows {earlier.name}, which is stale")
+        work = build.work(keys.direct_layer(now, below, build.secrets.values))
+        try:
+            if not (record := work.find(claim=True)):
+                why = self._why_stale(name, now, had_record=bool(work.candidates))
+                if build.builder.is_plan:
+                    return build.log.end(name, "stale", why=why)
+                build.log.start(name, why)
+                record = Record({}, self._write(where, fill), status="built")
+            refuse_credentials(build, name, record.result)
+            if record.status == "built" and inputs() != now:
+                build.log.progress.say(f"a file changed while {name} read it, so the step is not cached")
+            else:
+                work.keep(record)
+        finally:
+            work.release()
         self._last_build.remember(name, now, below)
-        build.state.apply(name, record.result)
-        seconds = time.monotonic() - started if status == "built" else 0
-        return build.report(StepResult.of(name, [], status, why, record.result.layer, seconds))
+        self.state = self.state.after(name, record.result, build.pins)
+        return build.log.end(name, record.status, record.result.layer)
 
     def _fingerprints(self, items: list[Item]) -> dict[str, str]:
         paths = PathNames(self._build.variant.target.project)
@@ -107,10 +109,10 @@ class DirectSteps:
         if last := self._last_build.find(name):
             last = replace(last, inputs={**dict.fromkeys(now, ABSENT), **last.inputs})
         with_gone = {**dict.fromkeys(last.inputs if last else (), ABSENT), **now}
-        return self._last_build.why_stale(last, [], with_gone, self._build.state.image)
+        return self._last_build.why_stale(last, [], with_gone, self.state.image)
 
     def _write(self, where: str, fill: Callable[[NewLayer], None]) -> StepOutput:
-        build, image = self._build, self._build.state.image
+        build, image = self._build, self.state.image
         self._extended(self._tree, image, self._layers_in_tree)
         self._layers_in_tree = len(image.layers)
         fill(layer := NewLayer(self._tree, build.builder.epoch, where))
@@ -135,7 +137,7 @@ class DirectSteps:
             from rolecast.build.leaks import refuse_secrets
 
             refuse_secrets(build.cache.store, blob, build.secrets, where)
-        provisions = {**build.state.provides, **provided} if provided else None
+        provisions = {**self.state.provides, **provided} if provided else None
         return StepOutput(blob, provides=provisions, credentials=found)
 
     def _extended(self, tree: FileTree, image: Image, start: int) -> FileTree:

@@ -24,7 +24,7 @@ from rolecast.runtime.paths import DOWNLOADS, DOWNLOADS_VOLUME, LOCKED, WORK
 
 
 class StepContainer:
-    """Call `prepare` and `watch` once, and then `lay_pins`, `spawn` and `take` for each step."""
+    """Call `prepare` and `watch` once, and then `write_pins`, `spawn` and `take` for each step."""
 
     def __init__(
         self, builder: Builder, image: Image, load: Callable[[Image], str], secrets: Secrets, closed: bool
@@ -32,7 +32,7 @@ class StepContainer:
         """`load` hands an image to the runtime and returns its reference. A `closed` one has no network."""
         self._builder, self._load, self._secrets, self._closed = builder, load, secrets, closed
         self._gateway: Process | None = None
-        self._store, self._env, self._carried = builder.cache.store, image.env, image.carried
+        self._store, self._image = builder.cache.store, image
         self._layers: LayerWriter | None = None
         self._needs_lists = False
         self._python = ""
@@ -47,7 +47,7 @@ class StepContainer:
 
     def prepare(self, python: str | None, lists: AptLists | None) -> None:
         """Puts in the settings, the secrets, and apt's lists as the steps so far have left them."""
-        self.lend_settings(python)
+        self.put_host_settings(python)
         script = ["set -e", f"cd {WORK}", "mkdir -m 1777 tmp", apt_lists.DROP if lists else ""]
         script += [
             manager.setup(bool(self._secrets.values or self._secrets.needles))
@@ -66,12 +66,12 @@ class StepContainer:
             since = None if self._builder.options.update is None else self._builder.cache.started
             self._needs_lists = not apt_lists.restore(self._container, self._store, lists, since)
 
-    def lend_settings(self, python: str | None) -> None:
+    def put_host_settings(self, python: str | None) -> None:
         self._container.put(WORK, tar_of(host.files(python)))
         if python:
             lent_python.unpack(self._container, self._store, python)
 
-    def lay_pins(self, pins: StepPins) -> None:
+    def write_pins(self, pins: StepPins) -> None:
         """Replaces the last step's locked files with these."""
         if pins.local_files is not None:
             self._check(["/bin/sh", "-c", f"rm -r {LOCKED} && mkdir {LOCKED}"], "clear the locked files")
@@ -87,8 +87,8 @@ class StepContainer:
         """Puts back what earlier steps left outside their layers, and starts to track changes."""
         self._python = python
         self._layers = LayerWriter(self._container, self._store, self._builder.epoch, python, earlier)
-        self._layers.agent.ask("follow_bundles", bundle=BUNDLE, sources=host.image_bundles(self._env))
-        if carried := self._carried:
+        self._layers.agent.ask("follow_bundles", bundle=BUNDLE, sources=host.image_bundles(self._image.env))
+        if carried := self._image.carried:
             archive = itertools.chain(member("carried.tar", carried.size, self._store.read(carried)), [END])
             self._container.put(WORK, archive)
             self._layers.agent.ask("restore_carried", archive=f"{WORK}/carried.tar")
@@ -104,9 +104,9 @@ class StepContainer:
         return self._container.run(argv, user="0", env=self._environment("root"))
 
     def take(
-        self, below: Image | None = None, needle: bytes = b"", prefixes: Sequence[str] = ()
+        self, below: Image | None = None, project: bytes = b"", prefixes: Sequence[str] = ()
     ) -> tuple[StepOutput, bool]:
-        """Returns what changed since the container was `below`, and whether that holds the needle."""
+        """Returns the step's output, and whether its files name the path `project`. It ran on `below`."""
         assert self._layers is not None
         layers, secrets = self._layers, self._secrets.needles
         self._hooked += [
@@ -117,7 +117,7 @@ class StepContainer:
         changes = layers.take(
             (lambda: self._start_copy(below)) if below else None,
             secrets,
-            [needle] if needle else [],
+            [project] if project else [],
             prefixes,
             download_log.INSTALLATION_FILES,
             credentials.PATHS,
@@ -128,8 +128,8 @@ class StepContainer:
         lists = apt_lists.save(layers, secrets, artifacts if self._closed else ())
         changed = provides.FOLDER in changes.touched
         provided = provides.files_in(self._container.get(provides.FOLDER)) if changed else None
-        before, self._carried = self._carried, layers.take_carried(secrets)
-        carried = None if before == self._carried else self._carried or self._store.add([END])
+        now = layers.take_carried(secrets)
+        carried = None if now == (below or self._image).carried else now or self._store.add([END])
         self._before_step()
         output = StepOutput(
             changes.layer,
@@ -142,7 +142,7 @@ class StepContainer:
             had_network=not self._closed,
             credentials=credentials.files_among(changes.texts),
         )
-        return output, needle in changes.seen
+        return output, project in changes.seen
 
     def close(self) -> None:
         try:

@@ -1,27 +1,26 @@
 """For each step that Ansible reaches: reuses its record, or has it run and records its layer."""
 
 import json
-import time
-from collections.abc import Mapping, Sequence
-from contextlib import ExitStack
-from dataclasses import dataclass, field, replace
-from typing import Literal
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
 from msgspec import structs
 
 from rolecast import credentials, provides
-from rolecast.build.image_build import ImageBuild
+from rolecast.build.context import Build
 from rolecast.build.last_build import LastBuild
-from rolecast.build.progress import Status, StepResult
+from rolecast.build.progress import Status
 from rolecast.build.secrets import secret_inputs
+from rolecast.build.state import ImageState
 from rolecast.build.steps.lost_edits import lost_edits
 from rolecast.build.steps.prefetch import StandalonePrefetcher
 from rolecast.cache import keys, reasons
 from rolecast.cache.inputs import digest
-from rolecast.cache.keys import Key
 from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
-from rolecast.cache.results import PlaybookSteps, RecordedStep, RecordName, StepOutput
+from rolecast.cache.results import PlaybookSteps, RecordedStep, StepOutput
+from rolecast.cache.work import CachedWork
 from rolecast.errors import CheckError
 from rolecast.lock.step_pins import StepPins
 from rolecast.masking import Secrets, hide_logins
@@ -34,29 +33,29 @@ from rolecast.runtime import Process
 from rolecast.runtime.agent.files import names_path
 
 
-@dataclass
+@dataclass(frozen=True)
 class _Running:
     step: messages.StepReached
-    key: Key[StepOutput]
+    work: CachedWork[StepOutput]
     below: Image
-    why: str
-    started: float
-    #: Holds the lock on the key.
-    lock: ExitStack
-    pins: StepPins = field(default_factory=StepPins)
+    pins: StepPins
 
 
 class Steps:
-    """The steps of one run of a playbook. It is the `StepHandler` of that run."""
+    """The `StepHandler` of one run of a playbook. Its `state` is the image after the steps so far."""
 
     def __init__(
         self,
-        build: ImageBuild,
-        may_run: Literal["all", "standalone", "none"],
+        build: Build,
+        state: ImageState,
+        *,
+        on_layer: Callable[[Image], None] = lambda _: None,
         prefetcher: StandalonePrefetcher | None = None,
+        only_standalone: bool = False,
     ) -> None:
-        """A step that has no record and may not run is reported as stale."""
-        self._build, self._may_run, self._prefetcher = build, may_run, prefetcher
+        """`on_layer` hears of each step that has run. A step that may not run is reported as stale."""
+        self._build, self.state, self._on_layer = build, state, on_layer
+        self._prefetcher, self._only_standalone = prefetcher, only_standalone
         self._last_build = LastBuild(build)
         self._running: _Running | None = None
         #: Each step so far, as the record of the whole playbook keeps it.
@@ -65,6 +64,7 @@ class Steps:
         self.first_run: int | None = None
         #: The input that ties the playbook to this checkout, once a step has used the checkout's path.
         self.location: dict[str, str] = {}
+        self.failed_task: messages.StepFailed | None = None
 
     @property
     def running(self) -> str | None:
@@ -72,21 +72,21 @@ class Steps:
 
     @property
     def provided(self) -> Mapping[str, str]:
-        return self._build.state.provides
+        return self.state.provides
 
     def spawn(self, argv: Sequence[str], user: str) -> Process:
         return self._build.pool.spawn(argv, user)
 
-    def replay(self, playbook: Record[PlaybookSteps]) -> bool:
-        """Takes a whole playbook's steps from its record. Returns False if one of them cannot be used."""
-        steps = playbook.result.steps
-        if not self._build.cache.has_blobs(playbook.result):
-            return False
-        if any(self._lock_objection(step.name, step.output, playbook.made) for step in steps):
-            return False
-        for step in steps:
+    def can_replay(self, playbook: Record[PlaybookSteps]) -> bool:
+        return not any(self._why_not_locked(s.name, s.output, playbook.made) for s in playbook.result.steps)
+
+    def replay(self, playbook: Record[PlaybookSteps]) -> None:
+        """Takes all the steps from a whole playbook's record."""
+        for step in playbook.result.steps:
+            refuse_credentials(self._build, step.name, step.output)
+            if step.record and not step.output.rerun:
+                self._build.log.records.append(step.record)
             self._add(step, playbook.status)
-        return True
 
     def skipped(self, step: messages.StepSkipped) -> None:
         self._add(RecordedStep(step.name, step.roles, StepOutput(idle=True)), "skipped")
@@ -94,22 +94,36 @@ class Steps:
     def reached(self, step: messages.StepReached, fingerprint: Fingerprint) -> Message:
         """Tells Ansible to restore the step from a record, to run it, or to skip it as stale."""
         build, name = self._build, step.name
-        earlier = build.result.first_stale
-        if earlier and not (step.prefixes and build.state.has_base):
+        earlier = build.log.first_stale
+        if earlier and not (step.prefixes and self.state.has_base):
             return self._skip(step, f"follows {earlier.name}, which is stale")
-        below, is_standalone = build.state.below(step.prefixes)
-        key = keys.step(name, step.prefixes, below, build.secrets.values)
-        may_run = self._may_run == "all" or (self._may_run == "standalone" and is_standalone)
+        below, is_standalone = self.state.below(step.prefixes)
+        work = build.work(keys.step(name, step.prefixes, below, build.secrets.values))
+        may_run = not build.builder.is_plan and (is_standalone or not self._only_standalone)
         if self._prefetcher and (prefetch := self._prefetcher.begun.get(name)):
-            build.progress.step_started(name, prefetch.why)
-        with ExitStack() as lock:
-            found = self._find(step, key, below, fingerprint, lock if may_run else None)
-            if isinstance(found, Record):
-                return self._restore(step, key, below, found)
-            if not may_run:
-                return self._skip(step, found)
-            self._running = _Running(step, key, below, found, time.monotonic(), lock.pop_all())
-        return self._start(self._running, is_standalone)
+            build.log.progress.step_started(name, prefetch.why)
+        now: dict[str, str] = {}
+
+        def holds(record: Record[Any]) -> bool:
+            if unknown := record.inputs.keys() - now.keys():
+                now.update(fingerprint(unknown))
+            return not reasons.changed_inputs(record.inputs, now)
+
+        try:
+            if record := work.find(lambda each: holds(each) and not self._why_unusable(name, each), may_run):
+                return self._restore(step, work, below, record)
+            if matching := next(filter(holds, work.candidates), None):
+                why = self._why_unusable(name, matching) or "its layer is no longer in the cache"
+            elif build.cache.no_cache:
+                why = "--no-cache"
+            else:
+                if last := self._last_build.find(name):
+                    holds(last)
+                why = self._last_build.why_stale(last, work.candidates, now, below, step.prefixes)
+            return self._start(step, work, why) if may_run else self._skip(step, why)
+        finally:
+            if not self._running:
+                work.release()
 
     def ended(self, step: messages.StepEnded) -> None:
         """Takes the layer of the running step, and records it."""
@@ -123,78 +137,40 @@ class Steps:
             self.location = {"location:": digest(project)}
             inputs |= self.location
         output = self._completed(output, step, running)
-        record = build.cache.keep(running.key, Record(inputs, output)) if step.inputs_unchanged else None
+        record = (
+            running.work.keep(Record(inputs, output), not output.rerun) if step.inputs_unchanged else None
+        )
         if not record and not output.rerun:
-            build.progress.say(f"a file changed while {name} read it, so the step is not cached")
+            build.log.progress.say(f"a file changed while {name} read it, so the step is not cached")
         rerun = output.rerun or ("" if record else "a file changed while the last build read it")
         self._remember(running.step, inputs, running.below, rerun)
-        self._running = None
-        running.lock.close()
-        seconds = time.monotonic() - running.started
-        self._add(RecordedStep(name, running.step.roles, output, record), "built", running.why, seconds)
+        self.close()
+        self._add(RecordedStep(name, running.step.roles, output, record), "built")
 
     def failed(self, step: messages.StepFailed) -> None:
-        self._build.failed_task = step
+        self.failed_task = step
 
-    def abandon(self) -> None:
-        """Reports the running step, if there is one, as failed."""
-        if running := self._running:
-            self._running = None
-            running.lock.close()
-            step, seconds = running.step, time.monotonic() - running.started
-            self._build.report(StepResult(step.name, step.roles, "failed", running.why, None, seconds))
-
-    def _find(
-        self,
-        step: messages.StepReached,
-        key: Key[StepOutput],
-        below: Image,
-        fingerprint: Fingerprint,
-        lock: ExitStack | None,
-    ) -> Record[StepOutput] | str:
-        """Returns a record that can stand in for the step, or the reason why there is none.
-
-        Before it gives up it takes the key's lock into `lock`, since another build may be running the step.
-        """
-        name = step.name
-        cache, last = self._build.cache, self._last_build.find(name)
-
-        def made_meanwhile(key: Key[StepOutput]) -> list[Record[StepOutput]]:
-            if lock:
-                lock.enter_context(cache.locked(key.digest, self._build.builder.cancelled))
-            return cache.local_records(key)
-
-        candidates: list[Record[StepOutput]] = []
-        now: dict[str, str] = {}
-        for find in (cache.local_records, cache.remote_records, made_meanwhile):
-            candidates += find(key)
-            wanted = {each for record in candidates for each in record.inputs} | set(
-                last.inputs if last else ()
-            )
-            if unknown := wanted - now.keys():
-                now |= fingerprint(unknown)
-            matching = [record for record in candidates if not reasons.changed_inputs(record.inputs, now)]
-            if usable := next((record for record in matching if not self._obstacle(name, record)), None):
-                return usable
-        if matching:
-            return self._obstacle(name, matching[0])
-        return (
-            "--no-cache"
-            if cache.no_cache
-            else self._last_build.why_stale(last, candidates, now, below, step.prefixes)
-        )
+    def close(self) -> None:
+        """Lets other builds go on with the running step, if there is one."""
+        if self._running:
+            self._running.work.release()
+        self._running = None
 
     def _skip(self, step: messages.StepReached, why: str) -> Message:
-        self._build.report(StepResult(step.name, step.roles, "stale", why))
+        self._build.log.end(step.name, "stale", roles=step.roles, why=why)
         return messages.Skip()
 
     def _restore(
-        self, step: messages.StepReached, key: Key[StepOutput], below: Image, record: Record[StepOutput]
+        self,
+        step: messages.StepReached,
+        work: CachedWork[StepOutput],
+        below: Image,
+        record: Record[StepOutput],
     ) -> Message:
         """Adds a step from its record. One that the prefetcher has just run counts as built."""
         self._remember(step, record.inputs, below)
-        name: RecordName = self._build.cache.keep(key, record)
-        recorded = RecordedStep(step.name, step.roles, record.result, name)
+        refuse_credentials(self._build, step.name, record.result)
+        recorded = RecordedStep(step.name, step.roles, record.result, work.keep(record))
         prefetch = self._prefetcher.begun.get(step.name) if self._prefetcher else None
         if prefetch and record.made >= prefetch.time:
             self._add(recorded, "built", prefetch.why, record.made - prefetch.time)
@@ -202,17 +178,19 @@ class Steps:
             self._add(recorded, record.status)
         return messages.Restore(record.result.state)
 
-    def _start(self, running: _Running, is_standalone: bool) -> Message:
-        build, step = self._build, running.step
+    def _start(self, step: messages.StepReached, work: CachedWork[StepOutput], why: str) -> Message:
+        build, state = self._build, self.state
+        below, is_standalone = state.below(step.prefixes)
         self.first_run = len(self.history) if self.first_run is None else self.first_run
-        build.progress.step_started(step.name, running.why)
+        build.log.start(step.name, why, step.roles)
         if step.standalone_follows and self._prefetcher:
             self._prefetcher.start()
-        done = None if is_standalone else build.state.artifacts
-        running.pins = StepPins.for_step(build.pins, step.name, done)
-        lists = None if is_standalone else build.state.apt_lists
-        container = build.pool.expect_step(running.below, lists, build.state.python, running.pins)
-        return messages.Run(container, running.pins.for_ansible())
+        pins = StepPins.for_step(build.pins, step.name, None if is_standalone else state.artifacts)
+        self._running = _Running(step, work, below, pins)
+        container = build.pool.expect_step(
+            below, None if is_standalone else state.apt_lists, state.python, pins
+        )
+        return messages.Run(container, pins.for_ansible())
 
     def _completed(self, output: StepOutput, step: messages.StepEnded, running: _Running) -> StepOutput:
         """Adds what Ansible reports of a step to what its container showed, and leaves out secrets."""
@@ -240,34 +218,34 @@ class Steps:
     def _remember(
         self, step: messages.StepReached, inputs: Mapping[str, str], below: Image, rerun: str = ""
     ) -> None:
-        if self._may_run == "all":
+        if not self._only_standalone:
             self._last_build.remember(step.name, inputs, below, step.prefixes, rerun)
 
     def _add(self, step: RecordedStep, status: Status, why: str = "", seconds: float = 0) -> None:
         """Adds a step to the image, reports it, and holds it to the lock."""
-        build, output = self._build, step.output
-        lost = (
-            lost_edits(build.cache.store, build.state.image.carried, output.carried) if output.carried else []
-        )
-        refuse_credentials(build, step.name, output)
-        build.state.apply(step.name, output, build.pins)
-        if step.record and not output.rerun:
-            build.state.records.append(step.record)
+        build, output, before = self._build, step.output, self.state.image
+        self.state = self.state.after(step.name, output, build.pins)
         self.history.append(structs.replace(step, output=structs.replace(output, state="")))
         if output.idle and step.roles:
             status, why = "skipped", "none of its tasks applies"
-        build.report(StepResult.of(step.name, step.roles, status, why, output.layer, seconds))
-        for warning in lost:
-            build.progress.say(f"warning: {step.name} {warning}")
+        build.log.end(step.name, status, output.layer, step.roles, why, seconds)
+        if status == "built":
+            self._on_layer(self.state.image)
+        for warning in (
+            lost_edits(build.cache.store, before.carried, output.carried) if output.carried else ()
+        ):
+            build.log.progress.warn(f"{step.name} {warning}")
         build.pins.refuse_unpinned(step.name, output.unpinned)
         if output.artifacts:
-            build.pins.refuse_outdated(build.state.artifacts, finished=False)
+            build.pins.refuse_outdated(self.state.artifacts, finished=False)
 
-    def _lock_objection(self, name: str, output: StepOutput, made: float) -> str:
+    def _why_not_locked(self, name: str, output: StepOutput, made: float) -> str:
         pins = self._build.pins
         if output.had_network and not output.idle and pins.is_closed(name):
             return "it last ran with the network open"
-        return pins.objection(pins.section(name), pins.lockable(name, output.artifacts), made, output.pinned)
+        return pins.why_not_locked(
+            pins.section(name), pins.lockable(name, output.artifacts), made, output.pinned
+        )
 
     def _read_a_secret(self, inputs: Mapping[str, str]) -> bool:
         """Returns whether the running step may have read a secret, in the container or on the controller."""
@@ -291,14 +269,12 @@ class Steps:
                 store.path(blob.digest).unlink(missing_ok=True)
             raise
 
-    def _obstacle(self, name: str, record: Record[StepOutput]) -> str:
-        """Returns why a record whose inputs hold cannot be used, or "" if it can."""
-        if reason := record.result.rerun or self._lock_objection(name, record.result, record.made):
-            return reason
-        return "" if self._build.cache.has_blobs(record.result) else "its layer is no longer in the cache"
+    def _why_unusable(self, name: str, record: Record[StepOutput]) -> str:
+        """Returns why a record whose inputs hold cannot stand in for its step, or ""."""
+        return record.result.rerun or self._why_not_locked(name, record.result, record.made)
 
 
-def refuse_credentials(build: ImageBuild, step: str, output: StepOutput) -> None:
+def refuse_credentials(build: Build, step: str, output: StepOutput) -> None:
     """Raises if a step leaves a credential that the spec does not waive. It has not been shared yet."""
     env = provides.environment(provides.parse(output.provides or {}), {})
     subjects = [*output.credentials, *credentials.variables_among(env)]

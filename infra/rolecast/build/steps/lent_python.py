@@ -46,7 +46,7 @@ def make(store: Store, probed: str, pins: dict[str, Any]) -> StepOutput:
         message = f"cannot lend the base a Python from conda-forge: {error.message}"
         raise SurroundingsError(message, "use a base that has Python.") from error
     python = f"{_FOLDER}/{archive.digest.removeprefix('sha256:')}/bin/python3"
-    return StepOutput(state=python, artifacts=artifacts, lent_python=archive)
+    return StepOutput(python=python, artifacts=artifacts, lent_python=archive)
 
 
 def unpack(container: Sandbox, store: Store, python: str) -> None:

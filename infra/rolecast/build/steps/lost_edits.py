@@ -10,7 +10,7 @@ _OPTIONS = {"etc/hosts": "--add-host", "etc/hostname": "--hostname", "etc/resolv
 
 
 def lost_edits(store: Store, before: Blob | None, after: Blob) -> list[str]:
-    """Returns a sentence, less its subject, for each file that a step edited.
+    """Returns a warning, to follow the step's name, for each file whose edits will not reach the image.
 
     The blobs are what steps carry outside their layers, before and after this one.
     """

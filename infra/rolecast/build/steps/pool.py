@@ -61,7 +61,7 @@ class ContainerPool:
     def __exit__(self, kind: object, *_: object) -> None:
         if kind in (KeyboardInterrupt, Cancelled):
             self._builder.cancelled.set()
-        self.dismiss()
+        self.stop()
         self._loader.shutdown(cancel_futures=True)
         self._remover.shutdown()
         try:
@@ -72,7 +72,7 @@ class ContainerPool:
                 self._images.close()
 
     def await_removals(self) -> None:
-        """Returns once every container that was dismissed is gone, and raises if one is not."""
+        """Returns once every container that was stopped is gone, and raises if one is not."""
         for removal in self._removals:
             removal.result()
 
@@ -88,7 +88,7 @@ class ContainerPool:
                 self._builder, _for_work(image), self.load, self._secrets, self._closed
             )
             self._container.prepare(python, lists)
-            self._container.lay_pins(self._step_pins)
+            self._container.write_pins(self._step_pins)
             if python and not self._pins.locked:  # a lock's files are fetched by the controller
                 self._container.fetch_early(python, self.likely_downloads)
                 self.likely_downloads = ()
@@ -99,13 +99,13 @@ class ContainerPool:
         self.expect_step(image, lists, python, StepPins(closed=self._pins.exact))
         self._in_background(self._started)
 
-    def go_on_with(self, container: StepContainer, image: Image, python: str) -> None:
+    def adopt(self, container: StepContainer, image: Image, python: str) -> None:
         """Makes a container that `start` gave, and in which nothing has changed, ready for steps."""
         if self._pins.exact:  # they need another network
-            return self.dismiss()
+            return self.stop()
 
         def finish() -> None:
-            container.lend_settings(python)
+            container.put_host_settings(python)
             container.watch(python)
 
         self._state = (image, None, python)
@@ -121,7 +121,7 @@ class ContainerPool:
                 self._state, self._generation = (image, lists, python), self._generation + 1
             self._step_pins = pins
             if self._container:
-                self._container.lay_pins(pins)
+                self._container.write_pins(pins)
                 if self._secrets.values:  # see _SECRETS_UNREAD
                     self._container.run(["/bin/sh", "-c", "touch /run/secrets/*"])
             return str(self._generation)
@@ -141,13 +141,13 @@ class ContainerPool:
             assert self._container is not None
             return self._container
 
-    def finish_step(self, name: str, needle: bytes, prefixes: Sequence[str]) -> tuple[StepOutput, bool]:
-        """Returns what the step changed, and whether any of its files contains `needle`."""
+    def finish_step(self, name: str, project: bytes, prefixes: Sequence[str]) -> tuple[StepOutput, bool]:
+        """Returns what the step changed, and whether its files name the path `project`."""
         self._await_warm_up()
         if self._container is None or self._state is None:
             return StepOutput(), False
         image, lists, python = self._state
-        output, found = self._container.take(_for_work(image), needle, prefixes)
+        output, found = self._container.take(_for_work(image), project, prefixes)
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
         if output.layer and output.layer.size > _WORTH_PRELOADING and not prefixes:
@@ -171,7 +171,7 @@ class ContainerPool:
         assert self._state is not None
         return self._state[0]
 
-    def dismiss(self) -> None:
+    def stop(self) -> None:
         """Removes the container, since no further step will come."""
         self._await_warm_up()
         with self._lock:
@@ -199,7 +199,7 @@ class ContainerPool:
 
     def _load_later(self, image: Image) -> Future[str]:
         def load() -> str:
-            builder, (fitting, _) = self._builder, squash(self._builder, image)
+            builder, fitting = self._builder, squash(self._builder, image, []) or image
             if builder.registries:
                 builder.registries.fetch(fitting)
             return self._images.enter_context(

@@ -12,8 +12,8 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import NamedTuple
 
-from rolecast.build.image_build import ImageBuild
-from rolecast.build.progress import Reporter
+from rolecast.build.context import Build, open_build
+from rolecast.build.progress import Reporter, StepLog
 from rolecast.errors import Cancelled
 
 
@@ -23,17 +23,10 @@ class Begun(NamedTuple):
 
 
 class StandalonePrefetcher(Reporter):
-    def __init__(self, build: ImageBuild, run: Callable[[ImageBuild], None]) -> None:
-        """Copies the build as it is now, before the playbook. `run` takes the copy through the playbook."""
-        self._build = ImageBuild(
-            replace(build.builder, cancelled=threading.Event()),
-            replace(build.result, steps=list(build.result.steps)),
-            self,
-            build.secrets,
-            build.pins,
-            build.state.fork(),
-        )
-        self._run = run
+    def __init__(self, build: Build, run: Callable[[Build], None]) -> None:
+        """`run` takes a build of its own through the playbook."""
+        self._builder, self._variant = replace(build.builder, cancelled=threading.Event()), build.variant
+        self._log, self._run = StepLog(self, build.log.steps), run
         self._thread: threading.Thread | None = None
         #: The steps that it has begun, by name.
         self.begun: dict[str, Begun] = {}
@@ -44,7 +37,7 @@ class StandalonePrefetcher(Reporter):
             self._thread.start()
 
     def close(self) -> None:
-        self._build.builder.cancelled.set()
+        self._builder.cancelled.set()
         if self._thread:
             self._thread.join()
 
@@ -52,5 +45,5 @@ class StandalonePrefetcher(Reporter):
         self.begun[name] = Begun(why, time.time())
 
     def _work(self) -> None:
-        with suppress(Exception, Cancelled), self._build.pool:
-            self._run(self._build)
+        with suppress(Exception, Cancelled), open_build(self._builder, self._variant, self._log) as build:
+            self._run(build)

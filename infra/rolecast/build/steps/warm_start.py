@@ -8,7 +8,8 @@ import stat
 from collections.abc import Sequence
 from contextlib import suppress
 
-from rolecast.build.image_build import ImageBuild
+from rolecast.build.context import Build
+from rolecast.build.state import ImageState
 from rolecast.cache import keys
 from rolecast.cache.inputs import digest
 from rolecast.cache.paths import PathNames
@@ -19,10 +20,10 @@ from rolecast.spec.templates import extra_variables
 
 
 class WarmStart:
-    def __init__(self, build: ImageBuild, paths: PathNames, run: PlaybookRun) -> None:
-        """Copies the image as it is now, before the playbook."""
-        self._build, self._paths, self._state = build, paths, build.state.fork()
-        name, image = build.variant.refs[0], build.state.image
+    def __init__(self, build: Build, state: ImageState, paths: PathNames, run: PlaybookRun) -> None:
+        """`state` is the image before the playbook."""
+        self._build, self._paths, self._state = build, paths, state
+        name, image = build.variant.refs[0], state.image
         self._key = keys.last_run(paths.project, name, run.playbook, run.tags, image)
         variables = {**run.variables, **extra_variables(run.extra_vars)}
         self._variables = {f"var:{name}": digest(repr(value)) for name, value in variables.items()}
@@ -40,7 +41,7 @@ class WarmStart:
         if first is None or not all(cache.has_blobs(step.output) for step in steps[:first]):
             return
         for step in steps[:first]:
-            state.apply(step.name, step.output)
+            state = state.after(step.name, step.output, self._build.pins)
         self._build.pool.likely_downloads = [f for step in steps[first + 1 :] for f in step.output.artifacts]
         self._build.pool.warm_up(state.image, state.apt_lists, state.python)
 

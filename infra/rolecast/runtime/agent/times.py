@@ -7,6 +7,7 @@ import re
 import stat
 import struct
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
@@ -19,16 +20,22 @@ _DAY = 24 * 3600
 _INPUT_TABLE = 4 << 20
 
 
+def next_moment(epoch: int, below: Iterable[int]) -> int:
+    """Returns the time of a new layer's files: one second after the newest regular file below it.
+
+    Files dated in the future must not pull a layer ahead of the clock, or later edits would look older.
+    """
+    horizon = min(time.time() + _DAY, YEAR_2100)
+    return max([epoch, *(known + 1 for known in below if known < horizon)])
+
+
 class Times:
     """The times of one layer. `below` holds the files as they were before the step."""
 
     def __init__(self, epoch: int, below: Listing) -> None:
         self._epoch = epoch
         self._known = {int(status.st_mtime) for status in below.values() if stat.S_ISREG(status.st_mode)}
-        # Folders do not count, since an engine touches them. Files dated in the future must not pull a
-        # layer ahead of the clock, or the next step's edits would look older than it.
-        horizon = min(time.time() + _DAY, YEAR_2100)
-        self.moment = max([epoch, *(known + 1 for known in self._known if known < horizon)])
+        self.moment = next_moment(epoch, self._known)
 
     def of(self, status: os.stat_result) -> int:
         """Returns a changed file's time.

@@ -1,0 +1,59 @@
+"""The stages that make an image's layers: the base, its Python, the playbooks and the copies."""
+
+import functools
+from collections.abc import Callable
+
+from rolecast import credentials
+from rolecast.build.base import start_on_base
+from rolecast.build.base.python import with_python
+from rolecast.build.context import Build
+from rolecast.build.copy.stage import add_copies, check_sources
+from rolecast.build.state import ImageState
+from rolecast.build.steps.playbook import Playbook
+from rolecast.lock.pins import listed
+from rolecast.lock.sections import add_to_lock, lock_path, section_for
+from rolecast.oci.image import Image
+from rolecast.spec.reader import shown
+
+
+def make_layers(build: Build, on_layer: Callable[[Image], None] = lambda _: None) -> ImageState:
+    """Returns the image with all its layers, held to its lock. `on_layer` hears of each step that has run."""
+    variant = build.variant
+    own_variables = credentials.variables_among(variant.config.get("Env", {}))
+    credentials.refuse("config.env", own_variables, variant.target.spec.verify.waive)
+    playbooks = [Playbook(build, run) for run in variant.runs]
+
+    @functools.cache
+    def preflight() -> None:
+        """Finds the spec's mistakes before the first work is done. A build with nothing to do is spared."""
+        for playbook in playbooks:
+            playbook.check()
+        check_sources(build)
+
+    state = start_on_base(build, preflight)
+    if playbooks and state.has_base:
+        state = with_python(build, state, preflight)
+    for playbook in playbooks:
+        state = playbook.run(state, preflight, on_layer)
+    build.pool.stop()
+    state = add_copies(build, state, make_layers)
+    if not build.log.first_stale:
+        _hold_to_lock(build, state)
+    return state
+
+
+def _hold_to_lock(build: Build, state: ImageState) -> None:
+    """Refuses an outdated lock under --locked, and else adds to the lock what is new to it."""
+    builder, variant, pins, progress = build.builder, build.variant, build.pins, build.log.progress
+    pins.refuse_outdated(state.artifacts, finished=True)
+    section = section_for(variant, state.suites, state.artifacts)
+    if not (builder.is_plan or builder.rewrites_lock) and (
+        added := add_to_lock(variant, builder.platform, section)
+    ):
+        progress.say(f"added to {shown(lock_path(variant.target))}: {listed([each.new for each in added])}")
+    for step, unpinned in state.unpinned.items():
+        if step in pins.unpinned:
+            progress.say(f"{step} is unpinned: {build.secrets.hide(pins.unpinned[step])}")
+        elif unpinned and (pins.locked or builder.rewrites_lock):
+            what = f"the lock cannot pin what {step} takes: {listed(unpinned)}"
+            progress.warn(f"{what}. --locked refuses that, unless `unpinned` names the step")
