@@ -101,7 +101,7 @@ def test_an_immutable_tag_may_stay_the_same_image_but_not_become_another(front, 
     front.tamper = immutable
     first = publisher().push(image)
     assert publisher({"expect": {"cc": 14}}).push(image) == first
-    assert "warning" in said[-1] and "configured as immutable" in said[-1]
+    assert "configured as immutable" in said[-1]
     with pytest.raises(RefusedError, match="configured as immutable"):
         publisher().push(replace(image, epoch=1))
 

@@ -36,7 +36,7 @@ def image_base(build: Build, section: str, ref: str, preflight: Callable[[], Non
         return None
     else:
         preflight()
-        build.log.progress.say(f"pulling {wanted}")
+        build.log.progress.task_started(f"pulling {wanted}")
         image, manifest = _pull(builder, wanted, is_locked=wanted != ref)
     if section == "base" and image.platform != builder.platform:
         raise UsageError(
