@@ -84,18 +84,28 @@ def lock(
 
 
 def verify(
-    image: str,
+    image: str | None = None,
     options: VerifyOptions | None = None,
     *,
+    host: bool = False,
     runtime: str | None = None,
     progress: Callable[[str], None] = lambda _: None,
 ) -> Report:
-    """Runs the checks on any image, and returns their report. A failed check is no exception."""
-    from rolecast.runtime.given_image import runnable, runtime_for
-    from rolecast.verify import verify as run_checks
+    """Runs the checks on any image, or with `host` on this machine. A failed check is no exception."""
+    from rolecast import verify as checks
 
-    with runnable(host := runtime_for(runtime, image), image) as ref:
-        return replace(run_checks(host, ref, options or VerifyOptions(), progress=progress), image=image)
+    options = options or VerifyOptions()
+    if host == (image is not None):
+        raise UsageError("give either an image or --host", "--host checks the machine that rolecast runs on.")
+    if image is None:
+        if runtime:
+            raise UsageError("--host uses no runtime", "leave out --runtime.")
+        return checks.verify_host(options, progress=progress)
+
+    from rolecast.runtime.given_image import runnable, runtime_for
+
+    with runnable(chosen := runtime_for(runtime, image), image) as ref:
+        return replace(checks.verify(chosen, ref, options, progress=progress), image=image)
 
 
 def explain(log: str | os.PathLike[str] | BinaryIO) -> Explanation:

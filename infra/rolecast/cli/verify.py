@@ -1,4 +1,4 @@
-"""`rolecast verify`: checks any image, whoever built it."""
+"""`rolecast verify`: checks any image, whoever built it, or this machine."""
 
 import argparse
 import sys
@@ -16,7 +16,13 @@ EXAMPLE = "rolecast verify my-ci-image:latest --expect clang=17 --project . --st
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("image", metavar="IMAGE", help="a reference, oci:DIR, oci-archive:FILE or docker-archive:FILE")
+    add(
+        "image",
+        nargs="?",
+        metavar="IMAGE",
+        help="a reference, oci:DIR, oci-archive:FILE or docker-archive:FILE",
+    )
+    add("--host", action="store_true", help="check this machine, or the container that rolecast runs in")
     add_runtime_argument(parser)
     add("--expect", action="append", default=[], metavar="TOOL[=VERSION]", help="a tool that must be on PATH")
     add("--project", type=Path, metavar="DIR", help="check that the image fits this checkout")
@@ -24,7 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--test", action="append", default=[], type=Path, metavar="PATH", help="also run these pytest tests")
     add("--check", action="append", default=[], metavar="CHECK", help="run only these checks")
     add("--waive", action="append", default=[], metavar="CHECK=REASON", help="accept a check's finding")
-    add("--gpus", action="store_true", help="give the checks the NVIDIA GPUs")
+    add("--gpus", action="store_true", help="require the NVIDIA GPUs, and compute on them")
     add("--device", action="append", default=[], metavar="PATH", help="give them a device, such as /dev/dri")
     add("--strict", action="store_true", help="fail on warnings too")
     add(
@@ -58,12 +64,12 @@ def run(args: argparse.Namespace) -> Outcome:
             print(f"\r\x1b[K{text[:70]}", end="", file=sys.stderr, flush=True)
 
     try:
-        report = api.verify(args.image, options, runtime=args.runtime, progress=show)
+        report = api.verify(args.image, options, host=args.host, runtime=args.runtime, progress=show)
     finally:
         show("")
     if args.junit:
         args.junit.write_bytes(formats.junit(report))
     text = formats.markdown(report) if args.report else formats.table(report, every_check=args.verbose > 0)
-    if proof := published.look_up(args.image, args.runtime):
+    if proof := None if args.host else published.look_up(args.image, args.runtime):
         text += f"\n\n{published.described(proof)}"
     return Outcome(0 if report.ok else 1, report.to_json() | {"published": proof}, text)

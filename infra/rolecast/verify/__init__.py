@@ -1,11 +1,11 @@
-"""Proves the toolchain in an image.
+"""Proves the toolchain in an image, or on this machine.
 
 Importing this is light: pytest and testinfra are loaded only by the process that runs the checks.
 """
 
 from rolecast.verify.options import Options
 from rolecast.verify.report import Check, Report
-from rolecast.verify.run import verify
+from rolecast.verify.run import verify, verify_host
 from rolecast.verify.sources import checks_digest
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "Report",
     "checks_digest",
     "verify",
+    "verify_host",
 ]

@@ -71,6 +71,13 @@ def verify(
     return report
 
 
+def verify_host(options: Options, *, progress: Callable[[str], None] = lambda _: None) -> Report:
+    """Runs the checks on this machine, as the caller and in the caller's environment. Nothing is cached."""
+    options.validate()
+    request = {"env": dict(os.environ), "image": "host", "options": options.to_json(), "candidates": []}
+    return _report("host", _run_worker(lambda: request, progress, None), reused=False)
+
+
 def _report(image: str, result: dict[str, Any], *, reused: bool) -> Report:
     checks = tuple(Check(**check) for check in result["checks"])
     return Report(image, result["tools"], checks, result["facts"], reused, result["reads"]["by_tests"])

@@ -17,7 +17,7 @@ def image(monkeypatch):
     monkeypatch.setattr(diagnosis, "obstacle_for", lambda *_: None)
     monkeypatch.setattr(bazel, "skip_if_emulated", lambda *_: None)
     tools = {"bazel": SimpleNamespace(version="7.7.1", path="/usr/bin/bazel")}
-    return SimpleNamespace(env={"CXX": "clang++ -stdlib=libc++"}, tools=tools, family=None)
+    return SimpleNamespace(env={"CXX": "clang++ -stdlib=libc++"}, tools=tools, family=None, is_host=False)
 
 
 @pytest.mark.parametrize(

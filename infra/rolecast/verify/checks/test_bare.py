@@ -13,16 +13,23 @@ from rolecast.verify.harness.interpreter import MODULES, about, python
 
 #: The PATH of Bazel's actions under --incompatible_strict_action_env.
 PATH = "/bin:/usr/bin:/usr/local/bin"
-BARE = f"/usr/bin/env -i PATH={PATH}"
 #: What a build's steps run, besides the chosen compilers and Python.
 TOOLS = ("gcc", "clang", "ld", "ld.lld", "ar", "strip", "make", "cmake", "ninja", "nvcc", "icpx")
 
-pytestmark = when(lambda image: image.once("env", lambda: image.run(f"{BARE} /bin/sh -c :")).status != 127)
+pytestmark = when(
+    lambda image: image.once("env", lambda: image.run(f"{bare(image)} /bin/sh -c :")).status != 127
+)
+
+
+def bare(image: ImageUnderTest) -> str:
+    """Returns the words that start a command in the bare environment."""
+    kept = [name for name in ("TMPDIR", "HOME", "PYTHONDONTWRITEBYTECODE") if name in image.redirects]
+    return " ".join([f"/usr/bin/env -i PATH={PATH}", *(f"{name}=${name}" for name in kept)])
 
 
 def fault_of(image: ImageUnderTest, program: str, command: str, run: Run) -> Fault:
     """Returns the fault of a command that failed in the bare environment, with the variable that it needs."""
-    tries = {name: f'{BARE} {name}="${name}" {command}' for name in image.env if name.isidentifier()}
+    tries = {name: f'{bare(image)} {name}="${name}" {command}' for name in image.env if name.isidentifier()}
     needed = next((name for name, script in tries.items() if image.run(script).ok), "")
     found = diagnose(image, replace(run, command=command))
     fixes = {
@@ -44,11 +51,11 @@ def fault_of(image: ImageUnderTest, program: str, command: str, run: Run) -> Fau
 def test_tools(image: ImageUnderTest) -> None:
     tools = {image.tools[name].real: image.tools[name] for name in TOOLS if image.has(name)}
     commands = {tool.path: tool.answer.command for tool in tools.values() if tool.answer.ok}
-    runs = image.run_all(f"{BARE} {command}" for command in commands.values())
+    runs = image.run_all(f"{bare(image)} {command}" for command in commands.values())
     raise_all(
         fault_of(image, path, command, run)
         for path, command in commands.items()
-        if not (run := runs[f"{BARE} {command}"]).ok
+        if not (run := runs[f"{bare(image)} {command}"]).ok
     )
 
 
@@ -58,7 +65,7 @@ def test_compiler(image: ImageUnderTest, compiler: Compiler) -> None:
     compiler.prove()
     build = f"{shlex.quote(compiler.tool.path)} {SAMPLES}/{HELLO[compiler.language]} -o program && ./program"
     command = f"/bin/sh -c {shlex.quote(build)}"
-    if not (run := image.run(f"{BARE} {command}")).ok:
+    if not (run := image.run(f"{bare(image)} {command}")).ok:
         raise fault_of(image, compiler.tool.path, command, run)
 
 
@@ -68,17 +75,16 @@ def test_python(image: ImageUnderTest) -> None:
     modules = [name for name in MODULES if name not in about(image)["broken"]]
     path = image.tools[python(image)].path
     command = shlex.join([path, "-c", f"import {', '.join(['os', *modules])}"])
-    if not (run := image.run(f"{BARE} {command}")).ok:
+    if not (run := image.run(f"{bare(image)} {command}")).ok:
         raise fault_of(image, path, command, run)
 
 
-@when(
-    lambda image: python(image) and (image.has("bazel") or (chosen_compilers(image) and not image.provisions))
-)
+@when(python)
+@when(lambda image: image.has("bazel") or (chosen_compilers(image) and not image.provisions))
 def test_python3(image: ImageUnderTest) -> None:
     """`#!/usr/bin/env python3` finds a Python. Bazel starts every py_binary that way."""
     about(image)
-    if (run := image.run(f"{BARE} python3 -c pass")).status == 127:
+    if (run := image.run(f"{bare(image)} python3 -c pass")).status == 127:
         raise Fault(
             f"With the bare PATH of Bazel's actions and sudo ({PATH}), /usr/bin/env starts no python3: "
             f"{run.stderr.strip()}",

@@ -6,7 +6,7 @@ from rolecast.verify.harness.compiler import chosen, chosen_compilers
 from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
 from rolecast.verify.harness.failures import require
 from rolecast.verify.harness.fault import Fault, optional
-from rolecast.verify.harness.fixtures import needs, when
+from rolecast.verify.harness.fixtures import image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
 
 compiles_c = when(lambda image: chosen(image, "c"))
@@ -103,8 +103,14 @@ def test_ccache(image: ImageUnderTest) -> None:
 @needs("git")
 def test_git(image: ImageUnderTest) -> None:
     """git commits, clones, and has its helper for HTTPS."""
-    commit = "git -c user.name=dev -c user.email=dev@example.com -C a commit -q --allow-empty -m hello"
-    script = f"git init -q a && {commit} && git clone -q file://$PWD/a b && git -C b log --format=%s"
+    # A person's own hooks and signing key are left alone.
+    settings = "-c user.name=dev -c user.email=dev@example.com -c commit.gpgsign=false -c core.hooksPath=none"
+    commit = f"git {settings} -C a commit -q --allow-empty -m hello"
+    script = (
+        f"git init -q a && {commit} && git {settings} clone -q file://$PWD/a b && git -C b log --format=%s"
+    )
+    if image.is_host:  # They would lead git to the person's own repository.
+        script = f"unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE GIT_OBJECT_DIRECTORY GIT_COMMON_DIR; {script}"
     require(image, script, prints="hello\n")
     # Called with no address, the helper only starts and shows its usage.
     with optional():
@@ -113,6 +119,7 @@ def test_git(image: ImageUnderTest) -> None:
 
 @needs("git")
 @when(lambda image: image.has_role("configure_env"))
+@image_only
 def test_git_checkout(image: ImageUnderTest) -> None:
     """git accepts a mounted checkout, which belongs to another user."""
     folder = image.folder()

@@ -10,7 +10,7 @@ from rolecast.verify.harness.bazel import run_bazel
 from rolecast.verify.harness.executor import SAMPLES, Run
 from rolecast.verify.harness.failures import require
 from rolecast.verify.harness.fault import Fault
-from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.fixtures import each, image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
 
 KERNEL = f"{SAMPLES}/cuda/kernel.cu"
@@ -100,6 +100,7 @@ def test_library(image: ImageUnderTest, library: str) -> None:
 
 
 @when(lambda image: image.has_role("cuda"))
+@image_only
 def test_container_runtime(image: ImageUnderTest) -> None:
     """The image has the variables that tell NVIDIA's runtime which GPUs and libraries to mount."""
     if image.env.get("NVIDIA_VISIBLE_DEVICES", "") in ("", "void", "none"):

@@ -9,7 +9,7 @@ from rolecast import credentials, provides
 from rolecast.verify.harness.executables import SYSTEM_FOLDERS
 from rolecast.verify.harness.executor import ROOT, UNKNOWN_UID, Run, RunContext
 from rolecast.verify.harness.fault import Fault, raise_all
-from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.fixtures import each, image_only, when
 from rolecast.verify.harness.image import ContextView, ImageUnderTest
 from rolecast.verify.harness.tools import HELPERS, KNOWN
 
@@ -123,6 +123,7 @@ def differences(image: ImageUnderTest, plain: ContextView, shell: ContextView) -
 
 
 @each("context", shells)
+@image_only
 def test_same(image: ImageUnderTest, context: RunContext) -> None:
     """A shell sees what `docker run` sees. CI steps and notebooks read no start-up file."""
     shell = image.view(context)
@@ -148,6 +149,7 @@ def test_same(image: ImageUnderTest, context: RunContext) -> None:
 
 
 @each("context", shells)
+@image_only
 def test_start_up(image: ImageUnderTest, context: RunContext) -> None:
     """A shell reaches its command, complains of nothing, and leaves new files readable."""
     view = image.view(context)
@@ -221,7 +223,7 @@ def test_harmful(image: ImageUnderTest) -> None:
     raise_all(
         Fault(
             f"{name} is {image.env[name]}, which {harm}.",
-            f"Remove {name} from the image's ENV, and set it for the command that needs it.",
+            f"Remove {name} from {image.env_source}, and set it for the command that needs it.",
             Run(f"printenv {name}", stdout=image.env[name]),
             optional=True,
             subject=name,
@@ -231,6 +233,7 @@ def test_harmful(image: ImageUnderTest) -> None:
     )
 
 
+@image_only
 def test_leftovers(image: ImageUnderTest) -> None:
     """No proxy or credential of the machine that built the image was left in it."""
     listing = (

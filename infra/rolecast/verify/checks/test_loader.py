@@ -36,7 +36,7 @@ def test_cache(image: ImageUnderTest) -> None:
     """The loader's cache is current. A library that was copied in loads only after ldconfig."""
     run = image.run(f"{LDCONFIG} -N -X -v")
     if not run.ok:
-        pytest.skip("The image has no glibc ldconfig.")
+        pytest.skip("There is no glibc ldconfig.")
     by_variable = image.search_path("LD_LIBRARY_PATH")
     lost, folder = [], ""
     for new_folder, name in re.findall(r"(?m)^(/[^:\n]*):|^\t(\S+) ->", run.stdout):

@@ -8,7 +8,7 @@ import pytest
 
 from rolecast.verify.harness.executor import UNKNOWN_UID
 from rolecast.verify.harness.fault import Fault, raise_all
-from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.fixtures import each, image_only, when
 from rolecast.verify.harness.image import ImageUnderTest
 from rolecast.verify.harness.image_faults import closed_paths, closed_tmp
 
@@ -20,6 +20,7 @@ WRITABLE = (
 
 
 @pytest.mark.slow
+@image_only
 def test_readable(image: ImageUnderTest) -> None:
     """Anyone can read the toolchain. What was installed under umask 077 works for root only."""
     if not image.run("command -v find").ok:
@@ -27,6 +28,7 @@ def test_readable(image: ImageUnderTest) -> None:
     raise_all(replace(fault, optional=True) for fault in closed_paths(image))
 
 
+@image_only
 def test_protected(image: ImageUnderTest) -> None:
     """No tool, and no folder on a search path, is writable for everyone."""
     folders = [*image.search_path("PATH"), *image.search_path("LD_LIBRARY_PATH")]
@@ -62,7 +64,9 @@ def test_cache(image: ImageUnderTest, name: str) -> None:
     full = 'for inner in "$path"/*/; do [ ! -d "$inner" ] || [ -w "$inner" ] || exit; done'
     if not (run := image.run(f"path=${name}; {full}; {WRITABLE}", context)).ok:
         path = image.env[name]
-        cause = f"{name} is {path}, which is not writable {context.description}."
+        cause = (
+            f"{name} is {path}, which is not writable {'for you' if image.is_host else context.description}."
+        )
         raise Fault(
             cause, f"Run `mkdir -p {path} && chmod -R a+rwX {path}`, or unset {name}.", run, True, name
         )

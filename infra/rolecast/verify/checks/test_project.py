@@ -31,7 +31,7 @@ def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
     """The image has the version of Bazel that the checkout names."""
     files, wanted = checkout.project.files, checkout.project.bazel_version
     if not files.found_any:
-        cause = f"{files.root.name} has no file of Bazel, CMake or Python to compare with the image."
+        cause = f"{files.root.name} has no file of Bazel, CMake or Python to compare with {image.noun}."
         raise Fault(cause, "Give the root of the checkout as the project.", optional=True)
     if not wanted:
         pytest.skip("The project names no version of Bazel.")
@@ -39,10 +39,12 @@ def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
     run = image.run("bazel --version", folder=image.folder(files={".bazelversion": wanted.value}))
     if not run.ok and any(finding.id == "bazelisk-offline" for finding in explain_text(run.output)):
         fetch = (
-            "set bazel_version_file" if image.has_role("bazel") else "run it once while building the image"
+            "set bazel_version_file"
+            if image.has_role("bazel")
+            else "run it once" + " while building the image" * (not image.is_host)
         )
         raise Fault(
-            f"{wanted.place} asks for Bazel {wanted.value}, which the image's Bazelisk must download first.",
+            f"{wanted.place} asks for Bazel {wanted.value}, which Bazelisk must download first.",
             f"To work with no network, {fetch}.",
             run,
             optional=True,
@@ -52,8 +54,12 @@ def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
         version = f'set bazel_version: "{number}"' if numbers(number) else "set bazel_version"
         fix = f"In the spec, {version}" if image.has_role("bazel") else f"Add the role bazel, and {version}"
         raise Fault(
-            f"{wanted.place} asks for Bazel {wanted.value}, and the image {_has(image, 'bazel', 'Bazel')}.",
-            f"{fix}. Where conda-forge lacks a version, bazel_source: release takes Bazel's own binary.",
+            f"{wanted.place} asks for Bazel {wanted.value}, and {_has(image, 'bazel', 'Bazel')}.",
+            _fix(
+                image,
+                f"Bazel {number}",
+                f"{fix}. Where conda-forge lacks a version, bazel_source: release takes Bazel's own binary.",
+            ),
             run,
         )
 
@@ -97,8 +103,12 @@ def test_python(image: ImageUnderTest, checkout: ProjectInImage) -> None:
         fix = f"None of the Pythons that can be had fits: {', '.join(sorted(offers.PYTHONS, key=numbers))}."
         asks = ", ".join(f"{place} asks for Python {text}" for place, text in unmet)
         raise Fault(
-            f"{asks}, and the image {_has(image, 'python3', 'Python')}.",
-            f'In the spec, set install_deps_python: "{fitting[0]}".' if fitting else fix,
+            f"{asks}, and {_has(image, 'python3', 'Python')}.",
+            _fix(
+                image,
+                "such a Python",
+                f'In the spec, set install_deps_python: "{fitting[0]}".' if fitting else fix,
+            ),
         )
 
 
@@ -120,8 +130,8 @@ def test_cmake(image: ImageUnderTest, checkout: ProjectInImage) -> None:
     else:
         return
     raise Fault(
-        f"{wanted.place} asks for {asks}, and the image {_has(image, 'cmake', 'CMake')}.",
-        f'In the spec, add "{package}" to install_deps_conda.',
+        f"{wanted.place} asks for {asks}, and {_has(image, 'cmake', 'CMake')}.",
+        _fix(image, package, f'In the spec, add "{package}" to install_deps_conda.'),
         optional=bool(checkout.project.bazel_version),  # such a project can be built without CMake
     )
 
@@ -141,9 +151,7 @@ def test_cuda(image: ImageUnderTest, checkout: ProjectInImage) -> None:
             cause = f"{place} makes Bazel download {asks}, and overrules the image's {ours}."
             raise Fault(cause, _cuda_fix(image, need) + last, optional=True)
     elif not (image.has("nvcc") and cuda.accepts(need, image.tools["nvcc"].version)):
-        raise Fault(
-            f"{place} asks for {asks}, and the image {_has(image, 'nvcc', 'nvcc')}.", _cuda_fix(image, need)
-        )
+        raise Fault(f"{place} asks for {asks}, and {_has(image, 'nvcc', 'nvcc')}.", _cuda_fix(image, need))
 
 
 @when(lambda image: project_in(image).project.workspace_file)
@@ -165,7 +173,10 @@ def test_sycl(image: ImageUnderTest, checkout: ProjectInImage) -> None:
             f"Give {_option_that_sets(checkout, 'SYCL_BUILD_HERMETIC', '1')} last.",
         )
     if not image.has("icpx"):
-        raise Fault(f"{place} asks for SYCL, and the image has no icpx.", "Add the role oneAPI to the spec.")
+        raise Fault(
+            f"{place} asks for SYCL, and {image.noun} has no icpx.",
+            _fix(image, "oneAPI's icpx", "Add the role oneAPI to the spec."),
+        )
 
 
 def _unused_toolchains(image: ImageUnderTest, checkout: ProjectInImage) -> Iterator[Fault]:
@@ -177,15 +188,15 @@ def _unused_toolchains(image: ImageUnderTest, checkout: ProjectInImage) -> Itera
         remedy = f"give {option}" if switchable else "do not register that toolchain"
         yield Fault(
             f"{reason.place}: {reason.value} makes Bazel download its own C++ compiler, "
-            f"and leave the image's {compiler} {image.tools[compiler].version} unused.",
-            f"To build with the image's, {remedy}. If the download is what you want, waive this finding.",
+            f"and leave {image.noun}'s {compiler} {image.tools[compiler].version} unused.",
+            f"To build with {image.noun}'s, {remedy}. If the download is what you want, waive this finding.",
             optional=True,
             subject="compiler",
         )
     if (need := cuda.from_bazel(variables)) and need.downloads and image.has("nvcc"):
         yield Fault(
             f"{need.place}: Bazel will download a CUDA of its own, "
-            f"and leave the image's {image.tools['nvcc'].version} unused.",
+            f"and leave {image.noun}'s {image.tools['nvcc'].version} unused.",
             "If nothing else needs nvcc, set cuda_source: hermetic, which installs no toolkit.",
             optional=True,
             subject="cuda",
@@ -193,7 +204,7 @@ def _unused_toolchains(image: ImageUnderTest, checkout: ProjectInImage) -> Itera
     if bazel.is_on(variables, "SYCL_BUILD_HERMETIC") and image.has("icpx"):
         yield Fault(
             f"{variables['SYCL_BUILD_HERMETIC'].source}: Bazel will download a oneAPI of its own, "
-            f"and leave the image's {image.tools['icpx'].version} unused.",
+            f"and leave {image.noun}'s {image.tools['icpx'].version} unused.",
             "If nothing else needs icpx, take the role oneAPI out of the spec.",
             optional=True,
             subject="oneapi",
@@ -210,6 +221,8 @@ def _cuda_need(checkout: ProjectInImage) -> cuda.CudaNeed | None:
 
 
 def _cuda_fix(image: ImageUnderTest, need: cuda.CudaNeed) -> str:
+    if image.is_host:
+        return "Install that CUDA toolkit, and put its bin folder first on PATH."
     if not (version := offers.cuda_for(need)):
         return f"No cuda_version fits. {offers.cuda_hint()}"
     if not image.has_role("cuda"):
@@ -220,8 +233,15 @@ def _cuda_fix(image: ImageUnderTest, need: cuda.CudaNeed) -> str:
 
 def _has(image: ImageUnderTest, tool: str, name: str) -> str:
     if image.has(tool):
-        return f"has {name} {image.tools[tool].version}"
-    return f"has {image.tools[tool].path}, which does not start" if tool in image.tools else f"has no {name}"
+        return f"{image.noun} has {name} {image.tools[tool].version}"
+    if tool in image.tools:
+        return f"{image.noun} has {image.tools[tool].path}, which does not start"
+    return f"{image.noun} has no {name}"
+
+
+def _fix(image: ImageUnderTest, wanted: str, in_spec: str) -> str:
+    """Returns how to get what is wanted: by the spec for an image, and by hand on the machine itself."""
+    return f"Install {wanted}, and put it first on PATH." if image.is_host else in_spec
 
 
 def _path_fault(image: ImageUnderTest, setting: Setting) -> Fault | None:
@@ -232,7 +252,7 @@ def _path_fault(image: ImageUnderTest, setting: Setting) -> Fault | None:
         return None  # in the checkout, which the container does not have
     run = image.run(f"test -e {value} && echo {value}" if "/" in setting.value else f"command -v -- {value}")
     if not run.ok:
-        cause = f"{setting.name} is {setting.value}, which does not exist in the image."
+        cause = f"{setting.name} is {setting.value}, which does not exist in {image.noun}."
         return Fault(cause, _path_fix(image, setting), run)
     if bazel.COMPILERS.fullmatch(setting.name):
         path = run.stdout.strip()
@@ -251,6 +271,8 @@ def _path_fix(image: ImageUnderTest, setting: Setting) -> str:
     tool = next((t for t in ("clang++", "clang", "g++", "gcc", "python3") if t.rstrip("3") in value), "")
     ours = image.tools[tool] if image.has(tool) else None
     other = f"set {name} to {ours.real if tool == 'clang' else ours.path}" if ours else f"change {name}"
+    if image.is_host:
+        return f"Install {value}. Or, in the bazelrc, {other}."
     if clang and int(clang) < offers.OLDEST_CLANG:
         return f"clang_version can be {offers.OLDEST_CLANG} or later, not {clang}. In the bazelrc, {other}."
     if clang and not (ours and satisfies(ours.version, clang)):

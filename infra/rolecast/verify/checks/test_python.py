@@ -53,7 +53,7 @@ def test_starts(image: ImageUnderTest) -> None:
 def test_name(image: ImageUnderTest) -> None:
     """There is a `python`, which build scripts and Bazel's older rules ask for."""
     if "python" not in image.tools:
-        cause = "The image has python3, but no command named python."
+        cause = "There is python3, but no command named python."
         raise Fault(cause, f"{image.advice('python-is-python3')}.", Run("command -v python"), optional=True)
 
 
@@ -137,7 +137,7 @@ def test_build_tools(image: ImageUnderTest) -> None:
         Fault(
             f"Python's build settings (sysconfig) name {needed[name]} as {name}, and there is no such "
             "program, so source packages that need it do not build.",
-            f"Install {needed[name]}, or set {name} in the image's ENV to a program that it has.",
+            f"Install {needed[name]}, or set {name} in {image.env_source} to a program that exists.",
             runs[look],
             optional=True,
             subject=needed[name],

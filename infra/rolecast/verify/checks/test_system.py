@@ -21,7 +21,7 @@ def test_locale(image: ImageUnderTest) -> None:
     settings = ", ".join(f"{name}={value}" for name, value in locale_variables(image).items()) or "no LANG"
     run = image.run("locale charmap")
     if run.status == 127:
-        pytest.skip("The image has no `locale` command to ask.")
+        pytest.skip("There is no `locale` command to ask.")
     if "Cannot set" in run.stderr:
         cause = f"The environment ({settings}) names a locale that is not installed."
         fix = f"Use C.UTF-8, or install that locale. {install_advice('locales', image.system_family)}"
@@ -38,7 +38,7 @@ def test_time_zone(image: ImageUnderTest) -> None:
     """The zone in TZ is installed. An unknown zone silently means UTC."""
     run = image.run('zone=${TZ#:}; test -f "${TZDIR:-/usr/share/zoneinfo}/$zone" || test -f "$zone"')
     if not run.ok:
-        cause = f"TZ is {image.env['TZ']}, and the image has no such time zone."
+        cause = f"TZ is {image.env['TZ']}, and there is no such time zone."
         raise Fault(
             cause,
             f"{install_advice('tzdata', image.system_family)}, or correct TZ.",
@@ -53,7 +53,7 @@ def test_certificates(image: ImageUnderTest) -> None:
     """CA certificates are installed. `--no-install-recommends` leaves them out."""
     run = image.run(" || ".join(f"test -s {bundle}" for bundle in SYSTEM_BUNDLES))
     if not run.ok:
-        cause = f"The image has no CA certificates ({SYSTEM_BUNDLES[0]} is missing or empty), so HTTPS fails."
+        cause = f"There are no CA certificates ({SYSTEM_BUNDLES[0]} is missing or empty), so HTTPS fails."
         update = "update-ca-trust" if image.system_family == "rhel" else "update-ca-certificates"
         fix = f"{install_advice('ca-certificates', image.system_family)}, or `{update}`."
         raise Fault(cause, fix, run, optional=True, subject="ca-certificates")

@@ -10,7 +10,7 @@ from rolecast.verify.harness.executables import SYSTEM_FOLDERS, unloadable_files
 from rolecast.verify.harness.executor import ROOT, UNKNOWN_UID, Run
 from rolecast.verify.harness.failures import diagnose
 from rolecast.verify.harness.fault import Fault, raise_all
-from rolecast.verify.harness.fixtures import each, needs, when
+from rolecast.verify.harness.fixtures import each, image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
 from rolecast.verify.harness.tools import KNOWN, Tool, program_in, satisfies
 
@@ -34,7 +34,12 @@ COMMAND_VARIABLES = (
     *("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CLANG_COMPILER_PATH", "PYTHON_BIN_PATH"),
 )
 #: For the helpers that have no --version.
-_VERSION_OPTIONS = {"wheel": ["version"], "python3-config": ["--prefix"], "nasm": ["-v"]}
+_VERSION_OPTIONS = {
+    "wheel": ["version"],
+    "python3-config": ["--prefix"],
+    "nasm": ["-v"],
+    "llvm-profdata": ["merge", "--help"],
+}
 #: Names that must be one version of one product.
 PAIRS = (("gcc", "g++"), ("clang", "clang++"), ("cc", "c++"), ("python", "python3"), ("icx", "icpx"))
 
@@ -95,6 +100,7 @@ def test_own_libraries(image: ImageUnderTest) -> None:
     )
 
 
+@image_only
 def test_links(image: ImageUnderTest) -> None:
     """No link among the system's programs and libraries dangles, as after a version was removed."""
     patterns = "/usr/bin/* /usr/lib/*-linux-*/lib*.so* /usr/lib64/lib*.so* /usr/lib/llvm-*/lib/lib*.so*"
@@ -109,7 +115,7 @@ def test_plain_names(image: ImageUnderTest) -> None:
     numbered = {name.partition("-")[0]: name for name in image.tools if re.fullmatch(r"[\w+]+-[\d.]+", name)}
     raise_all(
         Fault(
-            f"The image has {name}, but no command named {plain}, which is what builds look for.",
+            f"There is {name}, but no command named {plain}, which is what builds look for.",
             f"Run `ln -s {image.tools[name].path} /usr/local/bin/{plain}`, or set {variable}.",
             Run(f"command -v {plain}"),
             optional=True,
@@ -126,9 +132,10 @@ def test_cc(image: ImageUnderTest) -> None:
     """There is a `cc`, which make, Rust and many scripts call. GCC's own `make install` leaves it out."""
     if "cc" not in image.tools:
         fix = f"Run `ln -s {image.tools['gcc'].path} /usr/local/bin/cc`."
-        raise Fault("The image has gcc, but no command named cc.", fix, Run("command -v cc"), optional=True)
+        raise Fault("There is gcc, but no command named cc.", fix, Run("command -v cc"), optional=True)
 
 
+@image_only
 def test_start_for_others(image: ImageUnderTest) -> None:
     """What starts for root also starts for a uid with no passwd entry."""
     tools = {tool.real: tool for tool in image.tools.values() if tool.answer.command and tool.answer.ok}
@@ -194,7 +201,7 @@ def test_variable(image: ImageUnderTest, name: str) -> None:
             near = suggest(program.rpartition("/")[2], image.tools)
             raise Fault(
                 f"{name} is {value}, but {program} does not exist or is not executable.",
-                f"Install {program}, or set {name} to a program that the image "
+                f"Install {program}, or set {name} to a program that {image.noun} "
                 f"has{f'; {near}' if near else '.'}",
                 run,
                 subject=name,

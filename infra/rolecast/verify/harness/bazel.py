@@ -8,6 +8,7 @@ from rolecast.verify.harness.emulation import skip_if_emulated
 from rolecast.verify.harness.executor import ROOT, SAMPLES, Run, RunContext
 from rolecast.verify.harness.failures import diagnose
 from rolecast.verify.harness.image import ImageUnderTest
+from rolecast.verify.harness.image_faults import skip_if_confined
 
 #: A short build spends most of its time warming up the JVM's optimizing compiler.
 _STARTUP = "--batch --host_jvm_args=-XX:TieredStopAtLevel=1 --host_jvm_args=-XX:+UseSerialGC"
@@ -33,7 +34,11 @@ def run_bazel(
     skip_if_emulated(image, "Bazel's Java virtual machine")
     verb, _, rest = command.partition(" ")
     script = f"bazel {_STARTUP} {verb} {_LOCAL} {_offline(major_version(image))} {rest}"
-    if not context.is_root and not image.has_role("bazel"):
+    if image.is_host:
+        # The user's bazelrc may name folders, which are not ours to fill.
+        local = f"--output_user_root={image.folder()} --host_jvm_args=-XX:-UsePerfData {verb} --disk_cache="
+        script = script.replace(f" {verb} ", f" {local} ", 1)
+    elif not context.is_root and not image.has_role("bazel"):
         # Bazel as released needs both. Only the role promises to do without.
         script = f"USER=${{USER:-dev}} HOME={image.folder()} {script}"
     run = image.run(script, context, folder=workspace, timeout_factor=5)
@@ -45,6 +50,7 @@ def run_bazel(
         pytest.skip(
             f"Bazel {image.tools['bazel'].version} needs more of its rule sets than the stand-ins have."
         )
+    skip_if_confined(image, run)
     raise diagnose(image, run)
 
 

@@ -2,19 +2,22 @@
 
 import io
 import itertools
+import re
 import shlex
 import tarfile
 import threading
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolecast.runtime import Sandbox
+from rolecast.runtime.host.runtime import HostSandbox
 from rolecast.verify.harness.shells import ShellPool
 from rolecast.verify.harness.watchdog import Watchdog
 from rolecast.verify.sources import package_files
 
 #: Where the checks work. It is a volume, so that nothing depends on the image's /tmp or on its tools.
+#: On the machine itself it stands for a temporary folder, in scripts and in their output.
 SCRATCH = "/.rolecast"
 SAMPLES = f"{SCRATCH}/samples"
 PROBES = f"{SCRATCH}/probes"
@@ -29,7 +32,7 @@ _FOLDERS_AT_ONCE = 128
 class RunContext:
     """Who runs a command, and through which shell."""
 
-    id: str
+    id: str = field(compare=False)
     #: Completes the sentence "It fails ...".
     description: str
     user: str = "0:0"
@@ -47,6 +50,8 @@ class RunContext:
 
 ROOT = RunContext("root", "as root")
 UNKNOWN_UID = RunContext("stranger", "for a uid with no passwd entry", "54321:54321")
+#: The only context on the machine itself: whoever runs rolecast stands in for root.
+CALLER = replace(ROOT, id="user")
 
 
 @dataclass(frozen=True)
@@ -82,6 +87,11 @@ class Executor:
     def __init__(self, container: Sandbox, timeout: float) -> None:
         self.container = container
         self.timeout = timeout
+        #: Whether the commands run on the machine itself.
+        self.is_host = isinstance(container, HostSandbox)
+        #: The variables that keep the machine's tools from writing outside the scratch folder.
+        self.redirects = container.redirects if isinstance(container, HostSandbox) else {}
+        self._scratch = container.folder if isinstance(container, HostSandbox) else SCRATCH
         self._shells = ShellPool(container)
         self._folders = itertools.count()
         self._lock = threading.Lock()
@@ -122,8 +132,9 @@ class Executor:
 
         `timeout_factor` multiplies the timeout.
         """
-        folder = folder or self.folder()
-        argv = ["/bin/sh", "-c", script]
+        context = CALLER if self.is_host else context
+        folder = self._real(folder or self.folder())
+        argv = ["/bin/sh", "-c", self._real(script)]
         if context.shell:
             # Start-up files may print, and may change the folder.
             enter = f"printf '\\034'; cd {shlex.quote(folder)} && exec {shlex.join(argv)}"
@@ -136,7 +147,7 @@ class Executor:
 
         with Watchdog(output_of, folder, timeout) as watchdog:
             done = self._shells.run(argv, user=context.user, workdir=folder, timeout=limit)
-        stdout, stderr = done.stdout.decode(errors="replace"), done.stderr.decode(errors="replace")
+        stdout, stderr = self._text(done.stdout), self._text(done.stderr)
         if context.shell:
             noise, _, stdout = stdout.partition("\x1c")
             stderr = noise + stderr
@@ -173,11 +184,23 @@ class Executor:
 
     def read(self, path: str) -> bytes | None:
         """Returns a regular file's content, or None if there is no such file."""
-        if (archive := self.container.get(path)) is None:
+        if (archive := self.container.get(self._real(path))) is None:
             return None
         with tarfile.open(fileobj=io.BytesIO(b"".join(archive))) as tar:
             entry = tar.next()
             return file.read() if entry and entry.isfile() and (file := tar.extractfile(entry)) else None
+
+    def _real(self, script: str) -> str:
+        """Returns a script or a path with the scratch folder's real name."""
+        return re.sub(rf"{re.escape(SCRATCH)}(?=/(samples|probes|work)\b)", self._scratch, script)
+
+    def _text(self, output: bytes) -> str:
+        """Decodes a command's output, and names the scratch folder as scripts do."""
+        return re.sub(
+            rf"{re.escape(self._scratch)}(?=/(samples|probes|work)\b)",
+            SCRATCH,
+            output.decode(errors="replace"),
+        )
 
     def _put(self, folder: str, files: Mapping[str, str | bytes], folders: Iterable[str] = ()) -> None:
         parents = {str(parent) for name in [*files, *folders] for parent in Path(name).parents}
@@ -193,4 +216,4 @@ class Executor:
                 # Zip archives, such as wheels, cannot hold a time before 1980.
                 entry.size, entry.mode, entry.mtime = len(data), 0o755, 946684800
                 tar.addfile(entry, io.BytesIO(data))
-        self.container.put(folder, archive.getvalue())
+        self.container.put(self._scratch + folder.removeprefix(SCRATCH), archive.getvalue())

@@ -10,7 +10,7 @@ from rolecast.explain.text import clean
 from rolecast.verify.harness.executor import ROOT, SAMPLES, SCRATCH, Run, RunContext
 from rolecast.verify.harness.fault import Fault
 from rolecast.verify.harness.image import ImageUnderTest
-from rolecast.verify.harness.image_faults import obstacle_for
+from rolecast.verify.harness.image_faults import obstacle_for, skip_if_confined
 from rolecast.verify.harness.tools import program_in
 
 #: Never suspected of breaking a script: without them it would run other programs, or none.
@@ -43,8 +43,11 @@ def require(
 
     if passed(run := attempt()):
         return run
+    skip_if_confined(image, run)
     fault = diagnose(image, run, facts)
-    suspects = [name for name in image.env if name.isidentifier() and name not in _NEVER_UNSET]
+    suspects = [
+        name for name in image.env if name.isidentifier() and name not in (*_NEVER_UNSET, *image.redirects)
+    ]
     if folder or run.timed_out or not suspects or not passed(attempt(*suspects)):
         raise fault
     while len(suspects) > 1:
@@ -55,7 +58,7 @@ def require(
         raise fault
     cause = f"{name}={shlex.quote(image.env[name])} breaks it: it works once {name} is unset."
     known = bool(explain_text(run.output, facts, image.family))
-    fix = f"Correct {name} in the image's ENV, or remove it."
+    fix = f"Correct {name} in {image.env_source}, or remove it."
     raise Fault(f"{cause} {fault.cause}", f"{fix} {fault.fix}" if known else fix, run, subject=name)
 
 

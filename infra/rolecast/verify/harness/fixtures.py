@@ -36,6 +36,10 @@ def needs(*tools: str) -> pytest.MarkDecorator:
     return when(lambda image: image.has(*tools))
 
 
+#: Leaves a check out on the machine itself: it needs another user, or judges how an image was put together.
+image_only = when(lambda image: not image.is_host)
+
+
 @pytest.fixture(scope="session")
 def image(pytestconfig: pytest.Config) -> ImageUnderTest:
     """Returns the image under test, in the container that the shipped checks share."""

@@ -13,7 +13,7 @@ from rolecast.explain.causes.families import Family, family_of, install_advice
 from rolecast.oci.image import ImageInfo
 from rolecast.runtime import Sandbox
 from rolecast.verify.harness.backend import host_for
-from rolecast.verify.harness.executor import ROOT, UNKNOWN_UID, Executor, Run, RunContext
+from rolecast.verify.harness.executor import CALLER, ROOT, UNKNOWN_UID, Executor, Run, RunContext
 from rolecast.verify.harness.tools import COMMAND_VARIABLES, HELPERS, KNOWN, Tool, program_in
 from rolecast.verify.options import Options
 
@@ -36,12 +36,16 @@ class ContextView:
 
 
 class ImageUnderTest(Executor):
-    """A container of the image, and what was found in it. Checks get it as the fixture `image`."""
+    """An image's container or the machine itself, and what was found in it. Checks get it as `image`."""
 
     def __init__(self, container: Sandbox, info: ImageInfo, options: Options, emulated: bool = False) -> None:
         super().__init__(container, options.timeout)
         self.info = info
         self.options = options
+        #: What messages call it.
+        self.noun = "this machine" if self.is_host else "the image"
+        #: Where its variables are set.
+        self.env_source = "your environment" if self.is_host else "the image's ENV"
         #: Whether its programs are for another processor than the machine's.
         self.emulated = emulated
         #: testinfra's view of the same container, as root.
@@ -52,7 +56,7 @@ class ImageUnderTest(Executor):
 
         survey = self.probe("survey")
         if not (rows := survey.rows):
-            raise UsageError(f"the image's /bin/sh does not work: {survey.output or 'it hangs'}")
+            raise UsageError(f"/bin/sh does not work in {self.noun}: {survey.output or 'it hangs'}")
         self.os_release: dict[str, str] = dict(re.findall(r'(?m)^(\w+)="?(.*?)"?$', rows[0][1]))
         self.provisions = provides.parse({row[1]: row[2] for row in rows if row[0] == "provision"})
         #: The tools that roles promise, each with "path" and perhaps "version".
@@ -60,11 +64,16 @@ class ImageUnderTest(Executor):
         self.shells = {row[1]: row[2] for row in rows if row[0] == "shell"}
         login = (self.shells.get("bash", "/bin/sh"), "-l", "-c")
         #: Root and a uid with no passwd entry, each without and with a login shell.
-        self.contexts = (
-            ROOT,
-            RunContext("root-login", "in root's login shell", ROOT.user, login),
-            UNKNOWN_UID,
-            RunContext("stranger-login", "in another user's login shell", UNKNOWN_UID.user, login),
+        #: On the machine itself there is no other user, and a person's start-up files are not run.
+        self.contexts: tuple[RunContext, ...] = (
+            (CALLER,)
+            if self.is_host
+            else (
+                ROOT,
+                RunContext("root-login", "in root's login shell", ROOT.user, login),
+                UNKNOWN_UID,
+                RunContext("stranger-login", "in another user's login shell", UNKNOWN_UID.user, login),
+            )
         )
         numbered = sorted(row[1] for row in rows if row[0] == "numbered" and re.search(r"-[\d.]+$", row[1]))
         chosen = [program_in(self.env.get(name, "")) for name in COMMAND_VARIABLES]
@@ -111,7 +120,7 @@ class ImageUnderTest(Executor):
         """The user that the image is meant to be run as, if not root."""
         user = self.info.config.get("User") or self.features("configure_env").get("user") or "root"
         context = RunContext("user", f"as {user}", user)
-        return None if context.is_root else context
+        return None if context.is_root or self.is_host else context
 
     def has(self, *tools: str) -> bool:
         """Returns whether all of these tools start. The check `tools.start` reports a broken one."""

@@ -5,7 +5,9 @@ import shlex
 import stat
 from pathlib import PurePosixPath
 
-from rolecast.verify.harness.executor import UNKNOWN_UID, Run
+import pytest
+
+from rolecast.verify.harness.executor import SCRATCH, UNKNOWN_UID, Run
 from rolecast.verify.harness.fault import Fault
 from rolecast.verify.harness.image import ImageUnderTest
 
@@ -29,6 +31,19 @@ def obstacle_for(image: ImageUnderTest, run: Run) -> Fault | None:
         return named[0]
     # A compiler passes over a folder that it may not read, and then only misses a file.
     return faults[0] if faults and image.run(run.command, timeout_factor=3).ok else None
+
+
+def skip_if_confined(image: ImageUnderTest, run: Run) -> None:
+    """Skips the running check if a command failed only because it may not write to the machine's files."""
+    lines = [
+        line for line in run.output.splitlines() if image.is_host and "permission denied" in line.lower()
+    ]
+    for path in re.findall(r"(?<![\w./])/[\w./+-]+", "\n".join(lines)):
+        nearest = f'path={path}; until [ -e "$path" ]; do path=${{path%/*}}; path=${{path:-/}}; done'
+        is_data = '{ [ -d "$path" ] || [ ! -x "$path" ]; } && [ -w "$path" ]'
+        # A program that lacks the execute permission is refused in the same words, with the status 126.
+        if not path.startswith(SCRATCH) and run.status != 126 and image.run(f"{nearest}; {is_data}").ok:
+            pytest.skip(f"It would write to {path}, and --host writes only to a temporary folder.")
 
 
 def closed_paths(image: ImageUnderTest) -> list[Fault]:
@@ -64,9 +79,11 @@ def closed_tmp(image: ImageUnderTest) -> Fault | None:
     """Returns a fault if /tmp or $TMPDIR is not writable for every user."""
 
     def attempt(folder: str, name: str) -> Fault | None:
-        if (run := image.run(f"true > {shlex.quote(folder)}/rolecast-probe", UNKNOWN_UID)).ok:
+        path = shlex.quote(folder)
+        if (run := image.run(f"test -d {path} && test -w {path} && test -x {path}", UNKNOWN_UID)).ok:
             return None
-        state = "is writable for root only" if image.host.file(folder).is_directory else "does not exist"
+        closed = "is not writable" if image.is_host else "is writable for root only"
+        state = closed if image.host.file(folder).is_directory else "does not exist"
         cause = f"The folder for temporary files, {name}, {state}."
         return Fault(
             cause, f"Run `mkdir -p {folder} && chmod 1777 {folder}`.", run, subject=name.partition("=")[0]
@@ -74,6 +91,7 @@ def closed_tmp(image: ImageUnderTest) -> Fault | None:
 
     def both() -> Fault | None:
         own = image.env.get("TMPDIR")
-        return attempt("/tmp", "/tmp") or (attempt(own, f"TMPDIR={own}") if own else None)
+        shared = None if image.is_host and own else attempt("/tmp", "/tmp")
+        return shared or (attempt(own, f"TMPDIR={own}") if own else None)
 
     return image.once("closed tmp", both)

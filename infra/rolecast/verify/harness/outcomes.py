@@ -31,9 +31,7 @@ class CheckOutcome:
 def conclude(outcomes: Sequence[CheckOutcome], options: Options) -> list[Check]:
     for pattern in options.only:
         if not any(may_report(outcome.id, pattern) for outcome in outcomes):
-            raise UsageError(
-                f'no check "{pattern}" applies to this image', "without --check, all are listed."
-            )
+            raise UsageError(f'no check "{pattern}" applies here', "without --check, all are listed.")
     # Waivers come first, so that a waived finding takes no other with it.
     entries = [
         (_waive(check, fault, options), fault) for outcome in outcomes for check, fault in _entries(outcome)
@@ -61,7 +59,7 @@ def _entries(outcome: CheckOutcome) -> Iterator[tuple[Check, Fault | None]]:
         case error:
             said = str(error).partition("\n")[0]
             output = _shorten("".join(traceback.format_exception(error)))
-            fix = "See the output; if the image is sound, this is a bug in the check."
+            fix = "See the output; if the toolchain is sound, this is a bug in the check."
             yield replace(check, status="fail", cause=f"{check.id}: {said}", fix=fix, output=output), None
 
 
@@ -133,7 +131,7 @@ def _unmatched_waivers(checks: list[Check], options: Options) -> list[Check]:
         Check(
             f"waivers.match[{pattern}]",
             "warn",
-            f'The waiver of "{pattern}" ({reason}) matches no check of this image.',
+            f'The waiver of "{pattern}" ({reason}) matches no check.',
             f"Correct or remove it; {suggest(pattern, names) or '`rolecast verify -v` lists the checks.'}",
         )
         for pattern, reason in options.waive.items()

@@ -31,6 +31,7 @@ def facts_of(image: ImageUnderTest, engine_info: Mapping[str, Any]) -> dict[str,
     variables = {
         name: value if _SHOWN.fullmatch(name) and not is_secret(name, value) else HIDDEN
         for name, value in sorted(image.env.items())
+        if not image.is_host or _SHOWN.fullmatch(name)  # even the names of a person's variables are private
     }
     versions = dict(line.partition(" ")[::2] for line in packages.stdout.splitlines())
     return {"System": system, "Variables": variables, "Python packages": versions}

@@ -13,7 +13,7 @@ from rolecast.verify.harness.outcomes import CheckOutcome
 from rolecast.verify.harness.pytest_run import IncompleteRunError, run_pytest
 from rolecast.verify.options import Options, selects
 
-_HINT = "run `pytest --rolecast-image IMAGE` on them to see more."
+_HINT = "run pytest on them, with --rolecast-image IMAGE or --rolecast-host, to see more."
 
 
 def run_user_tests(
@@ -111,4 +111,6 @@ def _fault(report: pytest.CollectReport | pytest.TestReport) -> Fault:
     if report.when == "collect":
         return Fault(f"pytest cannot collect {report.nodeid}: {error}", "Correct that file.", run)
     phase = "" if report.when == "call" else f" in its {report.when}"
-    return Fault(f"The test {report.nodeid} failed{phase}: {error}", "Correct the image, or the test.", run)
+    return Fault(
+        f"The test {report.nodeid} failed{phase}: {error}", "Correct what it tests, or the test.", run
+    )

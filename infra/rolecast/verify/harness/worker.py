@@ -15,6 +15,7 @@ import msgspec
 from rolecast.errors import RolecastError
 from rolecast.masking import hide_secrets
 from rolecast.runtime import open_runtime
+from rolecast.runtime.host.runtime import HostRuntime
 from rolecast.verify.harness.fixtures import Fixtures
 from rolecast.verify.harness.outcomes import conclude
 from rolecast.verify.harness.project import project_in
@@ -48,7 +49,8 @@ def main() -> None:
     try:
         options = Options.from_json(request["options"])
         candidates = msgspec.convert(request["candidates"], list[Candidate])
-        fixtures = Fixtures(open_runtime(request["runtime"]), request["image"], options)
+        runtime = HostRuntime(request["env"]) if "env" in request else open_runtime(request["runtime"])
+        fixtures = Fixtures(runtime, request["image"], options)
         last = {"result": _verify(fixtures, options, candidates, lambda text: send({"progress": text}))}
     except RolecastError as error:
         # The parent raises the error again, and knows only the classes of rolecast.errors.
@@ -81,7 +83,9 @@ def _verify(
             "checks": [asdict(check) for check in checks],
             "facts": facts_of(image, fixtures.runtime.info),
         }
-        variables = [item for context in image.contexts for item in image.view(context).env.items()]
+        variables = [
+            item for env in (image.env, *(view.env for view in image.views())) for item in env.items()
+        ]
     return {**hide_secrets(result, variables), **msgspec.to_builtins({"reads": log.reads, "survey": survey})}
 
 
