@@ -110,7 +110,7 @@ def test_the_manuals_recipes_with_the_real_tools(project, server, tools, tmp_pat
     repository = f"{server}/{project.name}"
     (project.folder / "built.json").write_text(json.dumps(push(project, f"{repository}:dev").document))
     project.env |= {"PATH": f"{tools}:{project.env['PATH']}", "HOME": str(tmp_path), "COSIGN_PASSWORD": ""}
-    [sign, fetch] = blocks("bash", [page for page in PAGES if page.name == "ci.md"])
+    [fetch, sign] = blocks("bash", [page for page in PAGES if page.name == "publishing.md"])
     script = f"cosign generate-key-pair\n{sign}{fetch}".replace("registry.example/team/dev", repository)
     project.outside(script.replace("skopeo copy", "skopeo --insecure-policy copy --src-tls-verify=false"))
     assert "slsa.dev" in (project.folder / "provenance.json").read_text()

@@ -11,7 +11,7 @@ from support import docker
 
 SMALL = [{"hosts": "all", "gather_facts": False, "tasks": [{"shell": "echo > /made", "tags": "tools"}]}]
 #: Their commands take a whole toolchain, another runtime or a checkout. Other folders test those.
-TESTED_ELSEWHERE = ("README.md", "projects.md", "roles.md", "runtimes.md", "xla.md")
+TESTED_ELSEWHERE = ("README.md", "projects.md", "roles.md", "runtimes.md", "tutorial.md", "xla.md")
 WITH_COMMANDS = [
     page
     for page in PAGES
@@ -57,18 +57,10 @@ def test_specs_name_roles_and_variables_that_exist(project):
         "scripts/one.sh": "",
         "build.yaml": {"base": project.base},
     }
-    for text in [*specs_in(PAGES), *map(yaml.safe_dump, settings)]:
+    pages = [page for page in PAGES if page.name != "tutorial.md"]
+    for text in [*specs_in(pages), *map(yaml.safe_dump, settings)]:
         text = re.sub(r"(?m)^(cache_from|image):.*", "", text).replace("python:3.13-trixie", project.base)
         project.write(text, files=files)
         only = ["--only=accelerator=cpu"] if "accelerator: [cpu" in text else []
         plan = project.call("plan", "--base", project.base, *only)
         assert plan.status == 0, text + plan.said
-
-
-def test_the_role_of_ones_own(project):
-    [role] = [block for block in blocks("yaml") if block.startswith("# roles/go/")]
-    project.write({"roles": ["go"]}, {"go": role})
-    project.build(verify=True)
-    assert (
-        docker("run", "--rm", "--network=none", project.image, "go", "env", "GOTOOLCHAIN").stdout == "local\n"
-    )
