@@ -52,11 +52,12 @@ _SOURCES = {
     "direct": (
         "build/copy/*.py",
         "runtime/agent/times.py",
+        "oci/stack.py",
         "oci/tree.py",
         "credentials.py",
         "build/leaks.py",
     ),
-    "merging": ("oci/merge.py",),
+    "merging": ("oci/merge.py", "oci/stack.py", "oci/tree.py"),
 }
 
 

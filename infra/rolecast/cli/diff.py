@@ -11,7 +11,7 @@ from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import RolecastError
 from rolecast.inventory import compare
 from rolecast.inventory.compare import Difference, FileDifference, LayerDifference
-from rolecast.inventory.filesystem import Entry, Layer, read_layers, stack
+from rolecast.inventory.filesystem import Listing, read_layers, visible_files
 from rolecast.inventory.installed import take_inventory
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
@@ -33,8 +33,8 @@ class _Side:
     ref: str
     image: ImageInfo
     #: Each with its digest.
-    layers: Sequence[tuple[str, Layer]] = ()
-    files: Mapping[str, Entry] = field(default_factory=dict)
+    layers: Sequence[tuple[str, Listing]] = ()
+    files: Listing = field(default_factory=dict)
     packages: Mapping[str, str] = field(default_factory=dict)
     #: None if the image cannot be run.
     tools: Mapping[str, str] | None = None
@@ -99,7 +99,7 @@ def _metadata(runtime: Runtime, a: ImageInfo, b: ImageInfo, same: bool) -> list[
 
 def _read_files(runtime: Runtime, side: _Side, hashes: bool) -> None:
     layers = read_layers(runtime, Store(settings.cache_dir()), side.image, hashes=hashes)
-    side.layers, side.files = [*zip(side.image.layers, layers, strict=True)], stack(layers)
+    side.layers, side.files = [*zip(side.image.layers, layers, strict=True)], visible_files(layers)
     inventory = take_inventory(side.files)
     side.packages = compare.package_versions(inventory.packages)
     side.warnings += inventory.warnings

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import zip_longest
 
-from rolecast.inventory.filesystem import Entry, Layer
+from rolecast.inventory.filesystem import Listing
 from rolecast.inventory.package import Package
 from rolecast.oci.image import Image, ImageInfo
 
@@ -53,7 +53,7 @@ def differences(a: Mapping[str, str], b: Mapping[str, str]) -> list[Difference]:
     ]
 
 
-def file_differences(a: Mapping[str, Entry], b: Mapping[str, Entry]) -> list[FileDifference]:
+def file_differences(a: Listing, b: Listing) -> list[FileDifference]:
     found, links_a, links_b = [], _hard_links(a), _hard_links(b)
     for path in sorted({*a, *b}):
         if path not in a or path not in b:
@@ -68,7 +68,7 @@ def file_differences(a: Mapping[str, Entry], b: Mapping[str, Entry]) -> list[Fil
 
 
 def layer_differences(
-    a: Sequence[tuple[str, Layer]], b: Sequence[tuple[str, Layer]], known: Collection[str]
+    a: Sequence[tuple[str, Listing]], b: Sequence[tuple[str, Listing]], known: Collection[str]
 ) -> Iterator[LayerDifference]:
     """Yields how two images' layers differ, each given with its digest. `known` paths are left out."""
     matcher = SequenceMatcher(None, [digest for digest, _ in a], [digest for digest, _ in b], autojunk=False)
@@ -80,7 +80,7 @@ def layer_differences(
                 twin[0].remove(twin[1])
                 yield LayerDifference("moved", n + 1, twin[1] + 1)
     for i, j in (pair for old, new in gaps for pair in zip_longest(old, new)):
-        before, after = {} if i is None else a[i][1].members, {} if j is None else b[j][1].members
+        before, after = {} if i is None else a[i][1], {} if j is None else b[j][1]
         change, files = _change(i is not None, j is not None), file_differences(before, after)
         differs = "encoding" if [*before] == [*after] else "order of members"
         yield LayerDifference(
@@ -128,7 +128,7 @@ def configuration(image: ImageInfo) -> dict[str, str]:
     return {k: v if isinstance(v, str) else json.dumps(v, sort_keys=True) for k, v in settings.items()}
 
 
-def _hard_links(files: Mapping[str, Entry]) -> dict[str, set[str]]:
+def _hard_links(files: Listing) -> dict[str, set[str]]:
     """Returns all the names of each file that has several."""
     names = defaultdict(set)
     for path, entry in files.items():

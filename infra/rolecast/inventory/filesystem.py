@@ -1,16 +1,16 @@
-"""The files of an image as a container would see them: a small entry for each, never the content."""
+"""The files of an image as a container would see them: their headers and hashes, never their content."""
 
 import hashlib
-import posixpath
 import tarfile
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rolecast.inventory.metadata import parser_for
 from rolecast.inventory.package import Metadata
 from rolecast.oci import tars
 from rolecast.oci.image import ImageInfo
+from rolecast.oci.stack import Stack, is_whiteout, read_members
 from rolecast.oci.store import CHUNK, Store
 from rolecast.runtime import Runtime
 
@@ -18,7 +18,7 @@ from rolecast.runtime import Runtime
 _LARGEST_METADATA = 1 << 29
 
 
-class Entry(NamedTuple):
+class FileInfo(NamedTuple):
     type: bytes
     #: A file's hash if hashes were asked for, a link's target, or a device's numbers.
     content: bytes | str | tuple[int, int]
@@ -26,60 +26,38 @@ class Entry(NamedTuple):
     owner: tuple[int, int]
     xattrs: tuple[tuple[str, str], ...]
     time: float
-    #: What the file says, if it is one of a package manager's.
+    #: The parsed content, if the file is a package manager's record.
     metadata: Metadata | None
 
 
-@dataclass
-class Layer:
-    """What one layer holds. The names of one hard-linked file share one `Entry` object."""
-
-    entries: dict[str, Entry] = field(default_factory=dict)
-    #: Hard links to files of lower layers.
-    links: dict[str, str] = field(default_factory=dict)
-    #: The paths that it deletes from the layers below, and the folders that it empties.
-    deleted: set[str] = field(default_factory=set)
-    emptied: set[str] = field(default_factory=set)
-    #: Every member in the archive's order, whiteouts included.
-    members: dict[str, Entry] = field(default_factory=dict)
+#: Files, or the members of one layer, by their absolute paths. Hard links share one `FileInfo` object.
+Listing = Mapping[str, FileInfo]
 
 
-def read_filesystem(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> dict[str, Entry]:
-    """Returns the image's files by their absolute paths."""
-    return stack(read_layers(runtime, store, image, hashes=hashes))
+def read_filesystem(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> Listing:
+    """Returns the files of an image."""
+    return visible_files(read_layers(runtime, store, image, hashes=hashes))
 
 
-def read_layers(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> list[Layer]:
-    return runtime.read_layers(store, image, lambda tar: _read_layer(tar, hashes))
+def read_layers(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: bool) -> Sequence[Listing]:
+    """Returns the members of each layer in the archive's order, whiteouts included."""
+    return runtime.read_layers(store, image, lambda tar: read_members(tar, partial(_describe, tar, hashes)))
 
 
-def _read_layer(tar: tarfile.TarFile, hashes: bool) -> Layer:
-    layer = Layer()
-    while member := tar.next():
-        tar.members.clear()  # type: ignore[attr-defined]  # it would keep every header
-        path = _absolute(member.name)
-        folder, name = posixpath.split(path)
-        if name == tars.OPAQUE:
-            layer.emptied.add(folder)
-        elif name.startswith(tars.WHITEOUT):
-            layer.deleted.add(posixpath.join(folder, name.removeprefix(tars.WHITEOUT)))
-        elif member.islnk():
-            target = _absolute(member.linkname)
-            if target in layer.entries:
-                layer.entries[path] = layer.entries[target]
-            else:
-                layer.links[path] = target
-        elif name:
-            layer.entries[path] = _entry(tar, member, path, hashes)
-        layer.members[path] = layer.entries.get(path) or _entry(tar, member, path, False)
-    return layer
+def visible_files(layers: Iterable[Listing]) -> Listing:
+    """Returns the files that these layers leave, without the root folder."""
+    stack = Stack[FileInfo](lambda file: file.type, lambda file: str(file.content))
+    for layer in layers:
+        stack.add(layer)
+    stack.root.file = None
+    return stack.files()
 
 
-def _entry(tar: tarfile.TarFile, member: tarfile.TarInfo, path: str, hashes: bool) -> Entry:
+def _describe(tar: tarfile.TarFile, hashes: bool, path: str, member: tarfile.TarInfo) -> FileInfo:
     content: bytes | str | tuple[int, int]
     content, metadata = (member.devmajor, member.devminor) if member.isdev() else member.linkname, None
     parse = parser_for(path) if member.size <= _LARGEST_METADATA else None
-    if member.isfile() and (parse or hashes) and (file := tar.extractfile(member)):
+    if member.isfile() and (parse or hashes) and not is_whiteout(path) and (file := tar.extractfile(member)):
         start = file.read() if parse else b""
         metadata = parse(start) if parse else None
         if hashes:
@@ -87,43 +65,12 @@ def _entry(tar: tarfile.TarFile, member: tarfile.TarInfo, path: str, hashes: boo
             while chunk := file.read(CHUNK):
                 hashed.update(chunk)
             content = hashed.digest()
-    return Entry(
+    return FileInfo(
         type=tarfile.REGTYPE if member.isfile() else member.type,
         content=content,
         mode=member.mode & 0o7777,
         owner=(member.uid, member.gid),
-        xattrs=tuple(sorted(item for item in member.pax_headers.items() if item[0].startswith(tars.XATTR))),
+        xattrs=tuple(sorted(tars.xattrs(member).items())),
         time=member.mtime,
         metadata=metadata,
     )
-
-
-def stack(layers: Iterable[Layer]) -> dict[str, Entry]:
-    """Returns the files that these layers leave, by their absolute paths."""
-    files: dict[str, Entry] = {}
-    for layer in layers:
-        linked = {path: files[target] for path, target in layer.links.items() if target in files}
-        entries = layer.entries | linked
-        replaced = {
-            path
-            for path, entry in entries.items()
-            if path in files and files[path].type == tarfile.DIRTYPE != entry.type
-        }
-        if emptied := layer.emptied | layer.deleted | replaced:
-            files = {
-                path: entry
-                for path, entry in files.items()
-                if path not in layer.deleted and emptied.isdisjoint(_folders_above(path))
-            }
-        files |= entries
-    return files
-
-
-def _folders_above(path: str) -> Iterator[str]:
-    while path := path.rpartition("/")[0]:
-        yield path
-    yield "/"
-
-
-def _absolute(name: str) -> str:
-    return posixpath.normpath("/" + name.lstrip("/"))

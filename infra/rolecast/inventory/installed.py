@@ -5,7 +5,7 @@ import tarfile
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from rolecast.inventory.filesystem import Entry
+from rolecast.inventory.filesystem import Listing
 from rolecast.inventory.metadata import RPM_FOLDERS, location_of, parser_for
 from rolecast.inventory.package import Metadata, Package
 
@@ -18,7 +18,7 @@ _UNREADABLE = {
         for folder in RPM_FOLDERS
     },
 }
-_MOST_LINKS = 8
+_MAX_LINKS = 8
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Inventory:
     warnings: tuple[str, ...]
 
 
-def take_inventory(files: Mapping[str, Entry]) -> Inventory:
+def take_inventory(files: Listing) -> Inventory:
     found = {
         path: entry.metadata or Metadata(damaged=True)
         for path, entry in files.items()
@@ -61,7 +61,7 @@ def _installed(found: Mapping[str, Metadata]) -> dict[str, Metadata]:
     }
 
 
-def _warnings(installed: Mapping[str, Metadata], files: Mapping[str, Entry]) -> Iterator[str]:
+def _warnings(installed: Mapping[str, Metadata], files: Listing) -> Iterator[str]:
     yield from (warning for path, warning in _UNREADABLE.items() if path in files)
     for path in (path for path, metadata in installed.items() if metadata.damaged):
         if path.endswith("-wal"):
@@ -70,16 +70,16 @@ def _warnings(installed: Mapping[str, Metadata], files: Mapping[str, Entry]) -> 
             yield f"cannot read all of {path!r}"
 
 
-def _with_licenses(package: Package, files: Mapping[str, Entry]) -> Package:
+def _with_licenses(package: Package, files: Listing) -> Package:
     """Adds the licences of a Debian package. Its folder or copyright file may be a link to another's."""
     if package.ecosystem != "deb":
         return package
-    entry = files.get(_followed(f"{_followed(f'/usr/share/doc/{package.name}', files)}/copyright", files))
+    entry = files.get(_resolve(f"{_resolve(f'/usr/share/doc/{package.name}', files)}/copyright", files))
     return replace(package, licenses=entry.metadata.licenses) if entry and entry.metadata else package
 
 
-def _followed(path: str, files: Mapping[str, Entry]) -> str:
-    for _ in range(_MOST_LINKS):
+def _resolve(path: str, files: Listing) -> str:
+    for _ in range(_MAX_LINKS):
         if (entry := files.get(path)) and entry.type == tarfile.SYMTYPE:
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), str(entry.content)))
     return path

@@ -1,7 +1,7 @@
 """An image as a value: its platform, layers and settings."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Any
@@ -125,5 +125,11 @@ class Image:
         )
 
 
+def shared_layers(a: Sequence[str], b: Sequence[str]) -> int:
+    """Returns how many of their lowest layers two images have in common."""
+    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
+
+
 def canonical(document: object) -> bytes:
+    """Returns JSON that is the same, byte for byte, for equal documents."""
     return json.dumps(document, sort_keys=True, separators=(",", ":")).encode()

@@ -4,7 +4,7 @@ import tarfile
 from collections.abc import Iterable, Iterator, Mapping
 
 END = bytes(2 * tarfile.BLOCKSIZE)
-#: In a layer: what begins the name of a deletion, the name that empties a folder, and an extended attribute.
+#: In a layer: the prefix of a deleted name, the name that empties its folder, and the prefix of an xattr.
 WHITEOUT, OPAQUE, XATTR = ".wh.", ".wh..wh..opq", "SCHILY.xattr."
 
 
@@ -28,3 +28,8 @@ def folder(name: str) -> bytes:
 def tar_of(files: Mapping[str, bytes]) -> bytes:
     pieces = (piece for name, content in files.items() for piece in member(name, len(content), [content]))
     return b"".join([*pieces, END])
+
+
+def xattrs(header: tarfile.TarInfo) -> dict[str, str]:
+    """Returns the PAX headers that hold a member's extended attributes."""
+    return {name: value for name, value in header.pax_headers.items() if name.startswith(XATTR)}

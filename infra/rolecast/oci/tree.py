@@ -5,59 +5,69 @@ import posixpath
 import tarfile
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 
-from rolecast.oci import tars
+from rolecast.oci.stack import Node, Stack, absolute, is_whiteout, read_members
 from rolecast.oci.store import CHUNK, Blob, DamagedBlobError, Store
 
 #: As Linux does, give up on a path after following this many links.
 _MAX_LINKS = 40
 
 
-@dataclass(eq=False)
+#: A member's header, and the layer that holds it.
+_Member = tuple[tarfile.TarInfo, Blob]
+
+
+@dataclass(frozen=True)
 class File:
-    """A file of any kind. Hard links share one."""
+    """A file of any kind. The names of a hard-linked file give equal ones."""
 
     header: tarfile.TarInfo
-    #: The layer that holds its content. None for a folder that no layer describes.
-    layer: Blob | None = None
-    children: dict[str, "File"] = field(default_factory=dict)
+    #: The layer that holds its content. None for a folder that no layer has a member for.
+    layer: Blob | None
+    _node: Node[_Member] = field(compare=False)
+
+    @classmethod
+    def of(cls, node: Node[_Member]) -> "File":
+        return cls(*(node.file or (folder_header(), None)), node)
+
+    @cached_property
+    def children(self) -> dict[str, "File"]:
+        nodes = self._node.children or {}
+        return {name: File.of(node) for name, node in nodes.items() if not node.is_deleted}
 
 
 class FileTree:
+    """Finds and reads files in stored layers."""
+
     def __init__(self, store: Store, layers: Iterable[Blob] = ()) -> None:
-        self._store, self._root = store, File(folder_header())
+        self._store = store
+        self.stack = Stack[_Member](lambda member: member[0].type, lambda member: member[0].linkname)
         #: The time of every regular file in any layer.
         self.times: set[int] = set()
         for layer in layers:
             self.add(layer)
 
     def add(self, layer: Blob) -> None:
-        """Lays a stored layer on top."""
+        """Puts a stored layer on top."""
         try:
             with tarfile.open(self._store.path(layer.digest), "r:", encoding="utf-8") as archive:
-                headers = {absolute(header.name): header for header in archive}
+                members = read_members(archive, lambda _, header: (header, layer))
         except (FileNotFoundError, tarfile.TarError):
             self._store.check(layer)
             raise
         if self._store.find(layer.digest) != layer:
             self._store.check(layer)
             raise DamagedBlobError(layer.digest)
-        for path in list(headers):  # deletions apply to the layers below alone
-            folder, name = posixpath.split(path)
-            if name.startswith(tars.WHITEOUT) and headers.pop(path) and (parent := self.get(folder)):
-                if name == tars.OPAQUE:
-                    parent.children.clear()
-                parent.children.pop(name.removeprefix(tars.WHITEOUT), None)
-        for path, header in headers.items():
-            if path != "/":
-                self._put(path, header, layer)
+        members.pop("/", None)
+        self.stack.add(members)
+        self.times |= {
+            int(h.mtime) for path, (h, _) in members.items() if h.isreg() and not is_whiteout(path)
+        }
 
     def get(self, path: str) -> File | None:
-        """Returns the file at a path in which no folder is a link."""
-        file: File | None = self._root
-        for name in filter(None, path.split("/")):
-            file = file.children.get(name) if file else None
-        return file
+        """Returns the file at a path. It follows no symbolic link."""
+        return File.of(node) if (node := self.stack.get(path)) else None
 
     def resolve(self, path: str) -> str:
         """Returns a path with its links followed, as far as it exists."""
@@ -96,26 +106,9 @@ class FileTree:
         file = self.get(self.resolve(path))
         return b"".join(self.read(file)).decode(errors="replace") if file and file.header.isreg() else ""
 
-    def _put(self, path: str, header: tarfile.TarInfo, layer: Blob) -> None:
-        *folders, name = path[1:].split("/")
-        parent = self._root
-        for folder in folders:
-            if folder not in parent.children or not parent.children[folder].header.isdir():
-                parent.children[folder] = File(folder_header())
-            parent = parent.children[folder]
-        old = parent.children.get(name)
-        linked = self.get(absolute(header.linkname)) if header.islnk() else None
-        parent.children[name] = linked or File(header, layer, old.children if old and header.isdir() else {})
-        if header.isreg():
-            self.times.add(int(header.mtime))
-
 
 def folder_header() -> tarfile.TarInfo:
-    """Returns the header of an ordinary folder of root's."""
+    """Returns the header of a folder that belongs to root, with the mode 755."""
     header = tarfile.TarInfo()
     header.type, header.mode = tarfile.DIRTYPE, 0o755
     return header
-
-
-def absolute(name: str) -> str:
-    return posixpath.normpath("/" + name.lstrip("/"))

@@ -5,7 +5,8 @@ import hashlib
 import json
 from pathlib import Path
 
-from rolecast import credentials, provides
+from rolecast import credentials, provides, text
+from rolecast.oci import stack
 
 
 @functools.cache
@@ -21,7 +22,8 @@ def checks_digest() -> str:
         for folder in ("verify", "checkout")
         for name, data in package_files(here.with_name(folder)).items()
     }
-    files |= {module.__name__: Path(str(module.__file__)).read_bytes() for module in (credentials, provides)}
+    readers = (credentials, provides, stack, text)
+    files |= {module.__name__: Path(str(module.__file__)).read_bytes() for module in readers}
     hashes = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     return hashlib.sha256(json.dumps(hashes, sort_keys=True).encode()).hexdigest()
 

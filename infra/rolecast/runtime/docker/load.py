@@ -1,12 +1,12 @@
 """Hands an image to the engine, without the layers that it has."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from rolecast.errors import Cancelled, SurroundingsError
 from rolecast.oci.archive import archive, manifest, stored_layers
-from rolecast.oci.image import FORMAT_LABEL, Image
+from rolecast.oci.image import FORMAT_LABEL, Image, shared_layers
 from rolecast.oci.store import DamagedBlobError, Store
 from rolecast.runtime.docker.client import Engine
 from rolecast.runtime.docker.identity import store_of
@@ -25,7 +25,7 @@ def loaded(engine: Engine, store: Store, image: Image, stop: threading.Event | N
         # There an image's id is its manifest's digest. Only one that we loaded has uncompressed blobs.
         others = [other for other in others if store.find(other.id)]
         store.add([manifest(image)])
-    held = max((_shared(image.diff_ids, other.layers) for other in others), default=0)
+    held = max((shared_layers(image.diff_ids, other.layers) for other in others), default=0)
 
     # The classic store refuses a layer that does not match its digest, so hashing it here too would be waste.
     read = store.read_unchecked if store_of(engine) == "classic" else store.read
@@ -65,9 +65,3 @@ def _with_base_layers(engine: Engine, store: Store, image: Image) -> Image:
 
     export_layers(engine, store, image.origin, image.engine_layers)
     return image.in_store(store)
-
-
-def _shared(ours: Sequence[str], theirs: Sequence[str]) -> int:
-    """Returns how many layers two images have in common, from the lowest up."""
-    differing = (n for n, (a, b) in enumerate(zip(ours, theirs, strict=False)) if a != b)
-    return next(differing, min(len(ours), len(theirs)))

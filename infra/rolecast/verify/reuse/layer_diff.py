@@ -2,7 +2,6 @@
 
 import ast
 import functools
-import posixpath
 import tarfile
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -14,7 +13,8 @@ from rolecast.cache import keys
 from rolecast.cache.records import Record, Records
 from rolecast.cache.results import Listing, Member
 from rolecast.oci import tars
-from rolecast.oci.image import ImageInfo
+from rolecast.oci.image import ImageInfo, shared_layers
+from rolecast.oci.stack import Stack, read_members
 from rolecast.oci.store import CHUNK, Store
 from rolecast.verify.sources import checks_digest
 
@@ -23,8 +23,8 @@ if TYPE_CHECKING:
 
 #: Builds give every file a new time, except from the year 2100 on, where Bazel's own files must stay.
 _KEPT_TIMES = 4102444800
-#: Each path's member, with the digest of the layer that holds it.
-_Files = dict[str, tuple[str, Member]]
+#: The digest of a layer, and one of its members.
+_File = tuple[str, Member]
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,6 @@ class FileChanges:
     earlier: Collection[str] = ()
     #: The target of each symbolic link of the later image. It may be empty if nothing was added.
     links: Mapping[str, str] = field(default_factory=dict)
-
-
-def shared_layers(a: Sequence[str], b: Sequence[str]) -> int:
-    """Returns how many of their lowest layers two images have in common."""
-    return next((n for n, (x, y) in enumerate(zip(a, b, strict=False)) if x != y), min(len(a), len(b)))
 
 
 class LayerDiff:
@@ -58,21 +53,16 @@ class LayerDiff:
         old, new = earlier[count:], self._image.layers[count:]
         if not all(self._list_stored(layer) for layer in (*old, *new)):
             return None
-        before, after = self._stack(old), self._stack(new)
-        # Layers that name the same paths hide the same files below them, so those need not be listed.
-        if before.keys() != after.keys():
+        stacks = self._stack(old), self._stack(new)
+        # Layers of the same shape hide the same files below them, so those need not be listed.
+        if _shape(stacks[0]) != _shape(stacks[1]):
             self._list_all(earlier[:count])
-            before, after = self._stack(earlier), self._stack(self._image.layers)
+            stacks = self._stack(earlier), self._stack(self._image.layers)
+        before, after = stacks[0].files(), stacks[1].files()
         altered = [path for path in before.keys() & after.keys() if self._differ(before[path], after[path])]
         added, removed = after.keys() - before.keys(), before.keys() - after.keys()
-        links = {path: target for path, (_, member) in after.items() if (target := _link_target(member))}
-        return FileChanges(
-            _without_whiteouts(added),
-            _without_whiteouts(altered),
-            _without_whiteouts(removed),
-            _without_whiteouts(before),
-            links,
-        )
+        links = {path: _link_name(file) for path, file in after.items() if _type(file) == tarfile.SYMTYPE}
+        return FileChanges(added, set(altered), removed, set(before), links)
 
     def _list_stored(self, layer: str) -> bool:
         """Lists a layer unless that is done. Returns False if the store lacks it, or it is damaged."""
@@ -100,21 +90,13 @@ class LayerDiff:
                 self._listings[layer] = exported()[number]
             self._records.add(key, Record({}, Listing(self._listings[layer])))
 
-    def _stack(self, layers: Iterable[str]) -> _Files:
-        """Returns the files that these layers leave, and their whiteouts."""
-        files: _Files = {}
+    def _stack(self, layers: Iterable[str]) -> Stack[_File]:
+        stack = Stack(_type, _link_name)
         for layer in layers:
-            members = self._listings[layer]
-            whiteouts = [path for path in members if f"/{tars.WHITEOUT}" in path]
-            gone = {path.replace(f"/{tars.WHITEOUT}", "/") for path in whiteouts}
-            emptied = [path.removesuffix(tars.OPAQUE) for path in whiteouts if path.endswith(tars.OPAQUE)]
-            if whiteouts:
-                inside = (*emptied, *(f"{path}/" for path in gone))
-                files = {p: file for p, file in files.items() if p not in gone and not p.startswith(inside)}
-            files |= {path: (layer, member) for path, member in members.items()}
-        return files
+            stack.add({path: (layer, member) for path, member in self._listings[layer].items()})
+        return stack
 
-    def _differ(self, old: tuple[str, Member], new: tuple[str, Member]) -> bool:
+    def _differ(self, old: _File, new: _File) -> bool:
         if old[1].header != new[1].header:
             return True
         if old[0] == new[0] or not (size := old[1].size):
@@ -129,24 +111,22 @@ class LayerDiff:
 
 
 def _members(tar: tarfile.TarFile) -> dict[str, Member]:
-    members: dict[str, Member] = {}
-    while info := tar.next():
-        tar.members.clear()  # type: ignore[attr-defined]  # it would keep every header
-        xattrs = sorted(item for item in info.pax_headers.items() if item[0].startswith(tars.XATTR))
-        time = info.mtime if info.mtime >= _KEPT_TIMES else 0
+    def describe(_: str, info: tarfile.TarInfo) -> Member:
+        xattrs, time = sorted(tars.xattrs(info).items()), info.mtime if info.mtime >= _KEPT_TIMES else 0
         header = (info.type, info.mode & 0o7777, info.uid, info.gid, info.size, info.linkname, xattrs, time)
-        linked = members.get(_absolute(info.linkname)) if info.islnk() else None
-        members[_absolute(info.name)] = linked or Member(ascii(header), info.offset_data, info.size)
-    return members
+        return Member(ascii(header), info.offset_data, info.size)
+
+    return read_members(tar, describe)
 
 
-def _link_target(member: Member) -> str:
-    return ast.literal_eval(member.header)[5] if member.header.startswith(f"({tarfile.SYMTYPE!r}") else ""
+def _type(file: _File) -> bytes:
+    return file[1].header.split("'", 2)[1].encode()
 
 
-def _absolute(name: str) -> str:
-    return posixpath.normpath("/" + name.lstrip("/"))
+def _link_name(file: _File) -> str:
+    return str(ast.literal_eval(file[1].header)[5])
 
 
-def _without_whiteouts(paths: Iterable[str]) -> set[str]:
-    return {path for path in paths if f"/{tars.WHITEOUT}" not in path}
+def _shape(stack: Stack[_File]) -> list[tuple[str, bool, bool, bool]]:
+    """Returns for each path whether it has a member, is a folder, and hides what lower layers have."""
+    return [(path, bool(node.file), node.children is not None, node.hides) for path, node in stack.walk()]

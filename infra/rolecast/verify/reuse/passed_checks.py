@@ -8,11 +8,11 @@ from rolecast.cache import keys
 from rolecast.cache.inputs import digest
 from rolecast.cache.records import Record, Records
 from rolecast.cache.results import Passes, Survey
-from rolecast.oci.image import ImageInfo
+from rolecast.oci.image import ImageInfo, shared_layers
 from rolecast.verify.options import Options
 from rolecast.verify.report import Check
 from rolecast.verify.reuse.confirm import Candidate
-from rolecast.verify.reuse.layer_diff import LayerDiff, shared_layers
+from rolecast.verify.reuse.layer_diff import LayerDiff
 from rolecast.verify.reuse.reports import verifier
 from rolecast.verify.reuse.rule import classify
 
