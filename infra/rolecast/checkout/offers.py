@@ -1,17 +1,14 @@
 """Which versions the shipped roles can install."""
 
 import functools
-import json
-import os
 import platform
 import runpy
-import subprocess
-import sys
 from dataclasses import dataclass
 from typing import Any
 
 from rolecast.checkout.cuda import CudaNeed, accepts
 from rolecast.checkout.versions import minor, numbers
+from rolecast.packages.conda import ask_installer
 from rolecast.settings import SHIPPED
 
 #: What the base of a new spec, Debian 13, has.
@@ -58,23 +55,10 @@ def ask_conda(package: str, constraint: str) -> CondaAnswer:
         "glibc": BASE_GLIBC,
         "solve_only": True,
     }
-    folders = [str(SHIPPED / "roles/rolecast_conda/controller"), os.environ.get("PYTHONPATH")]
-    try:
-        done = subprocess.run(
-            [sys.executable, "-B", "-P", "-m", "conda_prefix"],
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, folders))},
-            input=json.dumps(request),
-            capture_output=True,
-            text=True,
-            timeout=_CONDA_SECONDS,
-            check=False,
-        )
-    except subprocess.TimeoutExpired:
-        return CondaAnswer(error=f"no answer in {_CONDA_SECONDS} seconds")
-    answer = json.loads(done.stdout or "{}")
+    answer = ask_installer(request, _CONDA_SECONDS)
     if "packages" in answer:
         return CondaAnswer(answer["packages"][package])
-    said = answer.get("error", f"the solver exited with status {done.returncode}").partition("\n")[0]
+    said = answer["error"].partition("\n")[0]
     return (
         CondaAnswer(refusal=said.partition(". ")[2]) if answer.get("unavailable") else CondaAnswer(error=said)
     )

@@ -2,9 +2,6 @@
 
 import configparser
 import io
-import os
-import subprocess
-import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -16,23 +13,12 @@ from rolecast.net.transfer import NotFoundError, transfer
 from rolecast.net.urls import without_secrets
 from rolecast.packages.apt.mirror import debian_mirror
 from rolecast.packages.apt.release import read_release
+from rolecast.packages.conda import ask_installer
 from rolecast.packages.pip import pip_settings
-from rolecast.settings import SHIPPED
 
 #: That of the shipped images.
 _SUITE = "trixie"
 #: The role that installs conda packages knows where to look. It changes the environment, so it runs apart.
-_ASK_CONDA_ROLE = """
-import pathlib, tempfile
-from conda_prefix.host import RequestError, network
-try:
-    with tempfile.TemporaryDirectory() as workspace:
-        found = network(pathlib.Path(workspace))
-except RequestError as error:
-    raise SystemExit(error)
-print(*[urls[0] for name, urls in found.config.mirrors.items() if "/conda-forge" in name and urls][:1]
-      or [found.locate("conda-forge")])
-"""
 
 
 @dataclass(frozen=True)
@@ -89,13 +75,9 @@ def _pip() -> Iterator[_Probe]:
 
 
 def _conda() -> Iterator[_Probe]:
-    environment = os.environ | {"PYTHONPATH": str(SHIPPED / "roles/rolecast_conda/controller")}
-    done = subprocess.run(
-        [sys.executable, "-BP", "-c", _ASK_CONDA_ROLE], env=environment, capture_output=True, text=True
-    )
-    if done.returncode:
-        raise UsageError(done.stderr.strip().rpartition("\n")[2])
-    if "://" in (url := done.stdout.strip()):
+    if "error" in (answer := ask_installer({"locate": "conda-forge"})):
+        raise UsageError(answer["error"].strip().rpartition("\n")[2])
+    if "://" in (url := answer["url"]):
         yield _Probe(url, partial(_fetch, url, "noarch/repodata.json"))
 
 

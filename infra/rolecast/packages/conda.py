@@ -50,22 +50,42 @@ def pack_prefix(
     return blob, [Artifact(**entry | {"url": without_secrets(entry["url"])}) for entry in entries]
 
 
+def ask_installer(request: Mapping[str, object], timeout: float | None = None) -> dict[str, Any]:
+    """Returns the answer to a request that installs nothing. It has the key "error" after a failure."""
+    with _start_installer(stderr=subprocess.DEVNULL) as installer:
+        try:
+            answer = installer.communicate(json.dumps(request), timeout)[0]
+        except subprocess.TimeoutExpired:
+            return {"error": f"no answer in {timeout} seconds"}
+        finally:
+            installer.kill()
+    return json.loads(answer or "{}") or {"error": f"the solver exited with status {installer.returncode}"}
+
+
+def _start_installer(stderr: int | None, **variables: str) -> subprocess.Popen[str]:
+    """Starts the role's program, whose __main__.py gives the protocol.
+
+    The program lies in the role so that the role works under plain ansible-playbook.
+    """
+    paths = filter(None, [str(SHIPPED / "roles/rolecast_conda/controller"), os.environ.get("PYTHONPATH")])
+    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), **variables}
+    command, pipe = [sys.executable, "-B", "-P", "-m", "conda_prefix"], subprocess.PIPE
+    return subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, stderr=stderr, text=True, bufsize=1)
+
+
 def _archive(request: Mapping[str, object], lock: Path) -> Iterator[bytes]:
     """Runs the role's program, and yields the parts that it writes as one archive."""
-    paths = filter(None, [str(SHIPPED / "roles/rolecast_conda/controller"), os.environ.get("PYTHONPATH")])
-    env = os.environ | {"PYTHONPATH": os.pathsep.join(paths), "ROLECAST_CONDA_LOCK": str(lock)}
-    command, pipe = [sys.executable, "-B", "-P", "-m", "conda_prefix"], subprocess.PIPE
-    with subprocess.Popen(command, env=env, stdin=pipe, stdout=pipe, text=True, bufsize=1) as maker:
-        assert maker.stdin and maker.stdout
-        print(json.dumps(request), file=maker.stdin)
-        for answer in map(json.loads, maker.stdout):
+    with _start_installer(stderr=None, ROLECAST_CONDA_LOCK=str(lock)) as installer:
+        assert installer.stdin and installer.stdout
+        print(json.dumps(request), file=installer.stdin)
+        for answer in map(json.loads, installer.stdout):
             if "error" in answer:
                 raise SurroundingsError(answer["error"])
             if "archive" in answer:
                 yield from _members(answer["archive"])
-                print(file=maker.stdin)
-    if maker.returncode:
-        raise SurroundingsError(f"the installer of conda's packages ended with status {maker.returncode}")
+                print(file=installer.stdin)
+    if installer.returncode:
+        raise SurroundingsError(f"the installer of conda's packages ended with status {installer.returncode}")
     yield tars.END
 
 

@@ -3,6 +3,8 @@
 {"packages": {NAME: VERSION}}   everything is downloaded, and the archives follow
 {"archive": PATH}               a part of the prefix; the next replaces it once a line has been read
 {"error": MESSAGE}              the last line of a failure; "unavailable" is true if nothing solves
+
+The request {"locate": CHANNEL} gets the one answer {"url": ADDRESS}, which is the mirror's if one is set.
 """
 
 import asyncio
@@ -10,6 +12,8 @@ import json
 import os
 import re
 import sys
+import tempfile
+from pathlib import Path
 
 try:
     from . import cache, host, lock, pack, stage
@@ -56,8 +60,18 @@ async def make(request: Request) -> None:
                 return
 
 
+def locate(channel: str) -> str:
+    with tempfile.TemporaryDirectory() as workspace:
+        network = host.network(Path(workspace))
+    mirrors = (urls[0] for name, urls in network.config.mirrors.items() if f"/{channel}" in name and urls)
+    return str(next(mirrors, None) or network.locate(channel))
+
+
 try:
-    asyncio.run(make(Request(**json.loads(sys.stdin.readline()))))
+    if "locate" in (asked := json.loads(sys.stdin.readline())):
+        say(url=locate(asked["locate"]))
+    else:
+        asyncio.run(make(Request(**asked)))
 except (RequestError, OSError) as error:
     say(error=message_of(error), unavailable=isinstance(error, UnavailableError))
     sys.exit(1)
