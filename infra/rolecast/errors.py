@@ -42,6 +42,10 @@ class SurroundingsError(RolecastError):
     exit_status = 4
 
 
+class ImageNotFoundError(SurroundingsError):
+    """A pull failed because the registry has no such image, or does not show it to this user."""
+
+
 class Cancelled(BaseException):
     """Stops work that is no longer wanted. It is not an error, so `except Exception` lets it pass."""
 

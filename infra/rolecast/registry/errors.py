@@ -16,4 +16,9 @@ class DeniedError(RefusedError):
 
 
 class MalformedError(RegistryError):
-    """One document or blob is missing or damaged. The registry itself may be well."""
+    """One document or blob is missing or damaged. The registry itself may be working."""
+
+
+def means_no_such_image(answer: str) -> bool:
+    """Returns whether a registry or an engine says that an image does not exist. Their statuses vary."""
+    return any(words in answer for words in ("not found", "manifest unknown", "does not exist"))

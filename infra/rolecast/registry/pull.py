@@ -5,11 +5,12 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
-from rolecast.errors import Cancelled, SurroundingsError
+from rolecast.errors import Cancelled, ImageNotFoundError, SurroundingsError
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.names import Name
 from rolecast.oci.store import Blob, DamagedBlobError, Store
 from rolecast.oci.streams import store_layer
+from rolecast.registry.errors import RefusedError, means_no_such_image
 from rolecast.registry.published import Published
 from rolecast.registry.repository import Repository
 
@@ -20,8 +21,14 @@ def pull(store: Store, ref: str, platform: str) -> ImageInfo:
     """Returns the image for this platform, once all its layers are in the store."""
     name, stop = Name.parse(ref), threading.Event()
     repository = Repository(name.host, name.path)
-    if not (found := Published.read(repository, name.reference, platform)):
-        raise SurroundingsError(f"cannot pull {ref}: it is not found, or has no image for {platform}")
+    try:
+        found = Published.read(repository, name.reference, platform)
+    except RefusedError as error:
+        if means_no_such_image(error.message):
+            raise ImageNotFoundError(error.message, error.hint) from error
+        raise
+    if not found:
+        raise ImageNotFoundError(f"cannot pull {ref}: it is not found, or has no image for {platform}")
 
     def fetch(digest: str, compressed: Blob) -> int:
         if stop.is_set():

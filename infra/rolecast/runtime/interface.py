@@ -101,7 +101,8 @@ class Runtime(SandboxHost, Protocol):
 
     def inspect(self, ref: str) -> ImageInfo | None: ...
 
-    def pull(self, ref: str, platform: str | None = None) -> None: ...
+    def pull(self, ref: str, platform: str | None = None) -> None:
+        """Pulls an image. Raises ImageNotFoundError if its registry has none of that name."""
 
     def tag(self, image: str, ref: str) -> None: ...
 

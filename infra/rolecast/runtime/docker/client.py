@@ -6,9 +6,10 @@ from datetime import datetime
 from functools import cached_property, partial
 from typing import Any
 
-from rolecast.errors import SurroundingsError, UsageError
+from rolecast.errors import ImageNotFoundError, UsageError
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.names import split_tag
+from rolecast.registry.errors import means_no_such_image
 from rolecast.runtime.docker.container import IDLE, SCRATCH_LABEL, Container
 from rolecast.runtime.docker.failures import RefusedError, engine_call, ignoring_status
 from rolecast.runtime.docker.link import Link
@@ -23,7 +24,7 @@ class Engine:
     def __init__(self) -> None:
         self.link = Link()
         self.platform = f"{self.link.version['Os']}/{self.link.version['Arch']}"
-        #: Images by their ids, under which they never change.
+        #: Inspected images by id. The image that an id names never changes.
         self._known: dict[str, ImageInfo | None] = {}
 
     @cached_property
@@ -77,8 +78,13 @@ class Engine:
         return [info for each in ids if (info := self._known[each])]
 
     def pull(self, ref: str, platform: str | None = None) -> None:
-        with engine_call(f"pull {ref}"):
-            _drain(f"pull {ref}", self.link.sdk.pull(ref, stream=True, decode=True, platform=platform))
+        try:
+            with engine_call(f"pull {ref}"):
+                _drain(f"pull {ref}", self.link.sdk.pull(ref, stream=True, decode=True, platform=platform))
+        except RefusedError as error:
+            if means_no_such_image(error.reason):
+                raise ImageNotFoundError(error.message) from error
+            raise
 
     def load(self, archive: Iterable[bytes]) -> None:
         with engine_call("load an image"):
@@ -155,4 +161,4 @@ def _drain(action: str, events: Iterable[Mapping[str, Any]]) -> None:
         # The containerd store words a failed unpack as ordinary progress.
         unpacking = event.get("stream", "") if "Error unpacking" in event.get("stream", "") else ""
         if problem := event.get("errorDetail", {}).get("message") or event.get("error") or unpacking:
-            raise SurroundingsError(f"the engine could not {action}: {problem.strip()}")
+            raise RefusedError(action, 200, problem.strip())
