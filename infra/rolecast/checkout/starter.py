@@ -7,12 +7,11 @@ from pathlib import Path
 
 from rolecast.checkout import bazel, cuda, offers
 from rolecast.checkout.bazelrc import Setting
-from rolecast.checkout.compilers import clang_in, gcc_in
 from rolecast.checkout.draft import Draft, printable
 from rolecast.checkout.files import Found
 from rolecast.checkout.project import Project
 from rolecast.checkout.starter_packages import add_packages
-from rolecast.checkout.versions import minor, numbers
+from rolecast.checkout.versions import clang_in, gcc_in, minor, numbers
 from rolecast.errors import UsageError
 
 #: What changes most goes last.

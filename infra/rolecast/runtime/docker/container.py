@@ -26,9 +26,11 @@ class Container:
     def __init__(self, api: "docker.APIClient", container_id: str) -> None:
         self._api = api
         self.id = container_id
-        self._leash: Stream | None = None
+        self._parent_pipe: Stream | None = None
         try:
-            self._leash = Stream(api.attach_socket(container_id, {"stdin": 1, "stdout": 1, "stream": 1}))
+            self._parent_pipe = Stream(
+                api.attach_socket(container_id, {"stdin": 1, "stdout": 1, "stream": 1})
+            )
             api.start(container_id)
         except BaseException:
             self.close()
@@ -89,8 +91,8 @@ class Container:
             with ignoring_status(404):
                 self._remove()
         finally:
-            if self._leash:
-                self._leash.close()
+            if self._parent_pipe:
+                self._parent_pipe.close()
 
     def _remove(self) -> None:
         for _ in range(2400):

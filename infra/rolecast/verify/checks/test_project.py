@@ -9,8 +9,7 @@ import pytest
 
 from rolecast.checkout import bazel, cuda, offers
 from rolecast.checkout.bazelrc import Setting
-from rolecast.checkout.compilers import clang_in, gcc_in
-from rolecast.checkout.versions import minor, numbers
+from rolecast.checkout.versions import clang_in, gcc_in, minor, numbers
 from rolecast.explain.findings import explain_text
 from rolecast.verify.harness.compiler import Compiler
 from rolecast.verify.harness.fault import Fault, raise_all
