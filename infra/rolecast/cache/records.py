@@ -1,8 +1,6 @@
 """Records on disk. A record holds the inputs that some work read, and its result."""
 
-import json
 import os
-import tempfile
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -12,6 +10,7 @@ from typing import Any, Generic, Literal
 
 import msgspec
 
+from rolecast.atomic import read_checked, write_checked
 from rolecast.cache.inputs import digest
 from rolecast.cache.keys import Key, R
 from rolecast.cache.results import RESULT_TYPES, RecordName
@@ -69,25 +68,4 @@ def _read(path: Path, kind: str) -> Record[Any] | None:
     with suppress(KeyError, TypeError, msgspec.ValidationError):
         stored = read_checked(path)
         return Record(stored["inputs"], msgspec.convert(stored["result"], RESULT_TYPES[kind]), stored["made"])
-    return None
-
-
-def write_checked(path: Path, content: object) -> None:
-    """Writes JSON with a checksum. The file is replaced whole, or not at all."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, partial = tempfile.mkstemp(dir=path.parent, prefix="partial-")
-    try:
-        with open(handle, "w") as file:
-            file.write(json.dumps({"checksum": digest(content), "record": content}))
-        os.replace(partial, path)
-    finally:
-        Path(partial).unlink(missing_ok=True)
-
-
-def read_checked(path: Path) -> Any:
-    """Returns what `write_checked` wrote, or None if the file is missing or damaged."""
-    with suppress(OSError, KeyError, TypeError, ValueError):
-        document = json.loads(path.read_bytes())
-        if document["checksum"] == digest(document["record"]):
-            return document["record"]
     return None

@@ -1,8 +1,6 @@
 """Finds locked files: in the cache, in a vendor folder, or where their package manager says."""
 
 import os
-import shutil
-import tempfile
 import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -10,6 +8,7 @@ from multiprocessing.pool import ThreadPool
 from pathlib import Path
 
 from rolecast import settings
+from rolecast.atomic import write_file
 from rolecast.cache import downloads
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.lock.pins import NOWHERE, VENDOR_AGAIN, listed
@@ -17,6 +16,7 @@ from rolecast.masking import HIDDEN
 from rolecast.net.artifacts import Artifact
 from rolecast.net.transfer import NotFoundError
 from rolecast.net.urls import login_in, tokens_in, without_secrets
+from rolecast.oci.store import CHUNK
 from rolecast.packages import git, host
 from rolecast.packages.managers import LOCKABLE
 
@@ -150,6 +150,5 @@ def place_in(folder: Path, file: Artifact) -> Path:
 
 def copy_whole(source: Path, target: Path) -> None:
     """Copies a file so that no reader ever sees a part of it."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(prefix="partial-", dir=target.parent) as folder:
-        Path(shutil.copyfile(source, Path(folder, "file"))).replace(target)
+    with source.open("rb") as file:
+        write_file(target, iter(lambda: file.read(CHUNK), b""))

@@ -1,7 +1,6 @@
 """The lock: for each variant and platform, the files that its base and steps downloaded."""
 
 import json
-import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
@@ -9,6 +8,7 @@ from pathlib import Path
 
 import yaml
 
+from rolecast.atomic import write_file
 from rolecast.errors import UsageError
 from rolecast.net.artifacts import Artifact
 from rolecast.packages.managers import LOCKABLE
@@ -69,12 +69,7 @@ def write_lock(path: Path, lock: Lock) -> None:
         for step, files in steps.items():
             lines.append(f"      {json.dumps(step)}:")
             lines += [f"        - {{{_fields(file)}}}" for file in sorted(set(files))]
-    partial = path.with_name(f".{path.name}.{os.getpid()}")
-    try:
-        partial.write_text(_HEADER + "\n".join(lines) + "\n")
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    write_file(path, [(_HEADER + "\n".join(lines) + "\n").encode()])
 
 
 def _steps(sections: Mapping[str, Sequence[Mapping[str, str]]]) -> dict[str, list[Artifact]]:

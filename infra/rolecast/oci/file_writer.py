@@ -4,13 +4,13 @@ import fcntl
 import json
 import os
 import re
-import secrets
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+from rolecast.atomic import PartialFile, write_file
 from rolecast.errors import UsageError
 from rolecast.oci import archive
 from rolecast.oci.files import DOCKER_ARCHIVE, FOLDER, ImageFile
@@ -53,7 +53,7 @@ def name_in_layout(file: ImageFile, ref: str) -> str:
 def staged_image(
     file: ImageFile, image: Image, refs: Sequence[str], read: Callable[[Blob], Iterator[bytes]]
 ) -> AbstractContextManager[None]:
-    """Writes an image before the block, and replaces the archive or its namesake in a layout after it."""
+    """Writes an image before the block. Only after the block does it replace the image of that name."""
     check_writable(file)
     path = file.path.resolve()
     if _is_docker(file):
@@ -84,10 +84,8 @@ def _staged_layout(
         try:
             files = {"oci-layout": archive.LAYOUT_FILE, **archive.documents(image)}
             layers = {archive.blob_path(blob.digest): read(blob) for blob in archive.stored_layers(image)}
-            (folder / "blobs/sha256").mkdir(parents=True, exist_ok=True)
             for path, chunks in [*layers.items(), *((path, [data]) for path, data in files.items())]:
-                with _staged(folder / path, chunks):
-                    pass
+                write_file(folder / path, chunks)
             index = _index(folder)
             index["manifests"] = [*(e for e in index["manifests"] if _name(e) != _name(entry)), entry]
             with _staged(folder / "index.json", [canonical(index)]):
@@ -116,19 +114,9 @@ def _index(folder: Path) -> dict[str, Any]:
 
 @contextmanager
 def _staged(path: Path, chunks: Iterable[bytes]) -> Iterator[None]:
-    """Writes to a file with no name where the system has those, so that even SIGKILL leaves nothing."""
-    partial = path.with_name(f".partial-{secrets.token_hex(4)}")
-    try:
-        try:
-            handle = os.open(path.parent, os.O_WRONLY | getattr(os, "O_TMPFILE", 0), 0o666)
-        except OSError:
-            handle = os.open(partial, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o666)
-        with open(handle, "wb") as file:
-            file.writelines(chunks)
-            file.flush()
-            yield
-            if not partial.exists():  # with a folder's descriptor, Python follows the link
-                os.link(f"/proc/self/fd/{handle}", partial, src_dir_fd=handle)
-        partial.replace(path)
-    finally:
-        partial.unlink(missing_ok=True)
+    """Writes a file before the block, and gives it its name after the block."""
+    with PartialFile(path.parent) as partial:
+        partial.file.writelines(chunks)
+        partial.file.flush()
+        yield
+        partial.rename(path)

@@ -1,14 +1,14 @@
 """Blobs on disk, each under the digest of its content."""
 
 import hashlib
-import os
-import tempfile
 from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
 from msgspec import Meta
+
+from rolecast.atomic import PRIVATE, PartialFile
 
 CHUNK = 1 << 20
 
@@ -35,10 +35,7 @@ class Store:
         return self.folder / Path(digest.removeprefix("sha256:")).name
 
     def has(self, blob: Blob) -> bool:
-        try:
-            return self.path(blob.digest).stat().st_size == blob.size
-        except FileNotFoundError:
-            return False
+        return self.find(blob.digest) == blob
 
     def find(self, digest: str) -> Blob | None:
         try:
@@ -50,19 +47,15 @@ class Store:
         """Stores a blob. Nothing is kept if `chunks` raises, or if the digest is not `among` those given."""
         self.folder.mkdir(parents=True, exist_ok=True)
         hashed, size = hashlib.sha256(), 0
-        handle, partial = tempfile.mkstemp(dir=self.folder, prefix="partial-")
-        try:
-            with open(handle, "wb") as file:
-                for chunk in chunks:
-                    hashed.update(chunk)
-                    size += file.write(chunk)
-            if among is not None and "sha256:" + hashed.hexdigest() not in among:
-                raise DamagedBlobError("sha256:" + hashed.hexdigest())
-            os.replace(partial, self.folder / hashed.hexdigest())
-        except BaseException:
-            Path(partial).unlink(missing_ok=True)
-            raise
-        return Blob("sha256:" + hashed.hexdigest(), size)
+        with PartialFile(self.folder, PRIVATE) as partial:
+            for chunk in chunks:
+                hashed.update(chunk)
+                size += partial.file.write(chunk)
+            digest = "sha256:" + hashed.hexdigest()
+            if among is not None and digest not in among:
+                raise DamagedBlobError(digest)
+            partial.rename(self.path(digest))
+        return Blob(digest, size)
 
     def check(self, *blobs: Blob) -> None:
         """Removes every damaged blob among these, and then raises if there was one."""

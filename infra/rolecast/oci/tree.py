@@ -29,7 +29,8 @@ class File:
 
     @classmethod
     def of(cls, node: Node[_Member]) -> "File":
-        return cls(*(node.file or (folder_header(), None)), node)
+        header, layer = node.file or (folder_header(), None)
+        return cls(header, layer, node)
 
     @cached_property
     def children(self) -> dict[str, "File"]:
@@ -61,9 +62,8 @@ class FileTree:
             raise DamagedBlobError(layer.digest)
         members.pop("/", None)
         self.stack.add(members)
-        self.times |= {
-            int(h.mtime) for path, (h, _) in members.items() if h.isreg() and not is_whiteout(path)
-        }
+        headers = (header for path, (header, _) in members.items() if not is_whiteout(path))
+        self.times |= {int(header.mtime) for header in headers if header.isreg()}
 
     def get(self, path: str) -> File | None:
         """Returns the file at a path. It follows no symbolic link."""

@@ -12,6 +12,7 @@ from typing import IO, Any
 
 import msgspec
 
+from rolecast.atomic import write_file
 from rolecast.errors import Cancelled
 from rolecast.oci.compression import gunzipped, gzipped
 from rolecast.oci.store import Blob, DamagedBlobError, Store
@@ -112,8 +113,7 @@ class BlobTransfer:
 
     def _remember(self, layer: Blob, copy: Copy) -> None:
         self._known[layer.digest].append(copy)
-        self._memos.mkdir(parents=True, exist_ok=True)
-        self._memo_file(layer).write_bytes(msgspec.json.encode(Descriptor.of(GZIP_LAYER, copy[0])))
+        write_file(self._memo_file(layer), [msgspec.json.encode(Descriptor.of(GZIP_LAYER, copy[0]))])
 
     def _memo(self, layer: Blob) -> Iterator[Blob]:
         with suppress(OSError, RegistryError):

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecast import settings
+from rolecast.atomic import write_file
 from rolecast.errors import UsageError
 from rolecast.net import trust
 from rolecast.packages import host
@@ -68,11 +69,8 @@ def _bundle() -> Path | None:
     certificates = trust.merged()
     path = settings.cache_dir() / "shell" / f"ca-{hashlib.sha256(certificates).hexdigest()[:16]}.pem"
     if not path.exists():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        draft = path.with_suffix(f".{os.getpid()}")
-        draft.write_bytes(certificates)
-        draft.chmod(0o644)
-        draft.replace(path)
+        write_file(path, [certificates])
+        path.chmod(0o644)
     return path.resolve()
 
 

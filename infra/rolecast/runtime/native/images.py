@@ -1,15 +1,14 @@
 """The native runtime's images: a small file for each id or tag. Their layers are in the store."""
 
 import hashlib
-import os
 import re
-import tempfile
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import msgspec
 
+from rolecast.atomic import read_checked, write_checked
 from rolecast.errors import UsageError
 from rolecast.oci.image import Image, ImageInfo
 from rolecast.oci.names import Name
@@ -34,7 +33,7 @@ def is_id(ref: str) -> bool:
 
 
 class Images:
-    """A file is a checksum and a line of JSON. One that is damaged counts as missing."""
+    """The images in a folder. One whose file is damaged counts as missing."""
 
     def __init__(self, top: Path) -> None:
         self.folder = top / "images"
@@ -46,23 +45,15 @@ class Images:
         return {path: self._read(path) for path in sorted(self.folder.glob("*"))}
 
     def put(self, ref: str, entry: Entry) -> None:
-        data = msgspec.json.encode(replace(entry, ref=ref))
-        handle, partial = tempfile.mkstemp(dir=make_subfolder(self.folder), prefix="partial-")
-        try:
-            with open(handle, "wb") as file:
-                file.write(_checksum(data) + b"\n" + data)
-            os.replace(partial, self._path(ref))
-        finally:
-            Path(partial).unlink(missing_ok=True)
+        make_subfolder(self.folder)
+        write_checked(self._path(ref), msgspec.to_builtins(replace(entry, ref=ref)))
 
     def remove(self, ref: str) -> None:
         self._path(ref).unlink(missing_ok=True)
 
     def _read(self, path: Path) -> Entry | None:
         with suppress(FileNotFoundError, msgspec.DecodeError):
-            checksum, _, data = path.read_bytes().partition(b"\n")
-            if checksum == _checksum(data):
-                return msgspec.json.decode(data, type=Entry)
+            return msgspec.convert(read_checked(path) or _read_old_format(path), Entry)
         return None
 
     def _path(self, ref: str) -> Path:
@@ -73,8 +64,10 @@ class Images:
             except UsageError as error:
                 raise UsageError(f'"{ref}" is not an image reference', error.hint) from None
             ref = f"{name.repository} {name.reference}"
-        return self.folder / _checksum(ref.encode()).decode()
+        return self.folder / hashlib.sha256(ref.encode()).hexdigest()
 
 
-def _checksum(data: bytes) -> bytes:
-    return hashlib.sha256(data).hexdigest().encode()
+def _read_old_format(path: Path) -> object:
+    """Returns the content of a file that release 0.1 wrote: a checksum, and a line of JSON."""
+    checksum, _, data = path.read_bytes().partition(b"\n")
+    return msgspec.json.decode(data) if checksum == hashlib.sha256(data).hexdigest().encode() else None

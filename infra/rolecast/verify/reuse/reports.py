@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 import msgspec
 
 from rolecast import __version__, settings
+from rolecast.atomic import read_checked, write_checked
 from rolecast.cache import keys
-from rolecast.cache.records import read_checked, write_checked
 from rolecast.verify.options import Options
 from rolecast.verify.reuse.reads import Reads, hash_file
 from rolecast.verify.sources import checks_digest
