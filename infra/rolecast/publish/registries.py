@@ -38,7 +38,7 @@ class Registries:
     ) -> None:
         self._runtime, self._store, self._records = runtime, Store(cache), Records(cache)
         self._say, self.warn = say, warn
-        self._transfer = BlobTransfer(cache, say, cancelled)
+        self._transfer = BlobTransfer(cache, say, warn, cancelled)
         self._repositories: dict[str, Repository] = {}
         self._sources = self._caches(cache_from, "cache_from or --cache-from")
         self._targets = self._caches(cache_to, "--cache-to")

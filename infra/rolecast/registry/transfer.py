@@ -28,11 +28,18 @@ Copy = tuple[Blob, Repository]
 class BlobTransfer:
     """Downloads and uploads layers, named by their uncompressed digests. Several threads may use it."""
 
-    def __init__(self, cache: Path, say: Callable[[str], None], stop: threading.Event | None = None) -> None:
+    def __init__(
+        self,
+        cache: Path,
+        say: Callable[[str], None],
+        warn: Callable[[str], None],
+        stop: threading.Event | None = None,
+    ) -> None:
         """Transfers end soon after `stop` is set."""
-        self._store, self._say, self.stop = Store(cache), say, stop or threading.Event()
+        self._store, self.stop = Store(cache), stop or threading.Event()
+        self._say, self._warn = say, warn
         #: Each layer's compressed digest, kept so that we can ask a registry for it without compressing it.
-        self._memos = cache / "hashes"
+        self._compressed_digests = cache / "hashes"
         #: Copies that are part of an image, or that we sent or received.
         self._known: dict[str, list[Copy]] = defaultdict(list)
         #: Copies that a record names. They count as known once they have been downloaded.
@@ -48,7 +55,7 @@ class BlobTransfer:
 
     def is_located(self, layer: Blob) -> bool:
         """Returns whether we know what a layer compresses to, and so can ask a registry for it."""
-        return bool(self._known[layer.digest] or any(self._memo(layer)))
+        return bool(self._known[layer.digest] or any(self._remembered(layer)))
 
     def add_source(self, layer: Blob, copy: Copy) -> None:
         """Notes where `fetch` may download a layer."""
@@ -73,7 +80,7 @@ class BlobTransfer:
                 except (RegistryError, DamagedBlobError) as error:
                     self._bad.add((compressed, repository))
                     reason = f"{repository} has other content for {layer.digest[:19]}"
-                    self._say(f"warning: {error.message if isinstance(error, RegistryError) else reason}")
+                    self._warn(error.message if isinstance(error, RegistryError) else reason)
             if not self._store.has(layer):
                 raise DamagedBlobError(layer.digest)
 
@@ -85,7 +92,7 @@ class BlobTransfer:
         `obtain` puts the layer into the store. With `trust_record`, a copy that only a record names will do.
         """
         with self._locks[layer.digest]:
-            copies = [*self._known[layer.digest], *((memo, target) for memo in self._memo(layer))]
+            copies = [*self._known[layer.digest], *((blob, target) for blob in self._remembered(layer))]
             if trust_record and not self._store.has(layer):
                 copies += self.sources(layer)
             for compressed, source in dict.fromkeys(copies):
@@ -113,14 +120,14 @@ class BlobTransfer:
 
     def _remember(self, layer: Blob, copy: Copy) -> None:
         self._known[layer.digest].append(copy)
-        write_file(self._memo_file(layer), [msgspec.json.encode(Descriptor.of(GZIP_LAYER, copy[0]))])
+        write_file(self._digest_file(layer), [msgspec.json.encode(Descriptor.of(GZIP_LAYER, copy[0]))])
 
-    def _memo(self, layer: Blob) -> Iterator[Blob]:
+    def _remembered(self, layer: Blob) -> Iterator[Blob]:
         with suppress(OSError, RegistryError):
-            yield parsed(Descriptor, self._memo_file(layer).read_bytes(), "a memo").blob
+            yield parsed(Descriptor, self._digest_file(layer).read_bytes(), "a cached digest").blob
 
-    def _memo_file(self, layer: Blob) -> Path:
-        return self._memos / hashlib.sha256(f"gzip v1 {layer.digest}".encode()).hexdigest()
+    def _digest_file(self, layer: Blob) -> Path:
+        return self._compressed_digests / hashlib.sha256(f"gzip v1 {layer.digest}".encode()).hexdigest()
 
     def _scratch(self) -> IO[bytes]:
         """Returns a temporary file in the store's folder, since TMPDIR may be small."""

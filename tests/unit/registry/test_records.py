@@ -21,7 +21,7 @@ KEY = Key("step", "a" * 64)
 
 def cache_in(repository, folder, said=None, scope=""):
     say = [].append if said is None else said.append
-    transfer = BlobTransfer(folder, say)
+    transfer = BlobTransfer(folder, print, say)
     return RegistryCache(repository, scope, transfer, say), transfer
 
 
@@ -44,7 +44,7 @@ def test_records_travel_through_a_hosted_registry(front, repository, tmp_path, r
     reader, transfer = cache_in(repository, tmp_path / "second", said, scope)
     assert [record.result.layer for record in reader.find("step", KEY.digest)] == [None, layer]
     transfer.fetch(layer)
-    assert Store(tmp_path / "second").has(layer) and "warning" not in "".join(said)
+    assert Store(tmp_path / "second").has(layer) and not said
 
 
 def test_finding_a_record_among_many_asks_for_no_manifest(front, repository, tmp_path):

@@ -52,7 +52,7 @@ def test_a_broken_download_goes_on(front, repository, ranges):
     "content", [gzip.compress(b"another layer"), gzip.compress(bytes(9 << 20)), b"no gzip"], ids=len
 )
 def test_a_layer_with_other_content_is_not_kept(repository, tmp_path, content):
-    layer, transfer = Blob(digest_of(b"layer"), 5), BlobTransfer(tmp_path, print)
+    layer, transfer = Blob(digest_of(b"layer"), 5), BlobTransfer(tmp_path, print, print)
     transfer.add_source(layer, (repository.write(content), repository))
     with pytest.raises(DamagedBlobError):
         transfer.fetch(layer)
@@ -81,7 +81,10 @@ def test_names(text, parts):
 
 
 def test_an_interruption_ends_a_transfer(repository, tmp_path):
-    layer, transfer = Blob(digest_of(DATA), len(DATA)), BlobTransfer(tmp_path, lambda _: transfer.stop.set())
+    layer, transfer = (
+        Blob(digest_of(DATA), len(DATA)),
+        BlobTransfer(tmp_path, lambda _: transfer.stop.set(), print),
+    )
     transfer.add_source(layer, (repository.write(gzip.compress(DATA, 1)), repository))
     with pytest.raises(Cancelled):
         transfer.fetch(layer)

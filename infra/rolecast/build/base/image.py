@@ -7,7 +7,7 @@ from rolecast.build.builder import Builder
 from rolecast.build.context import Build
 from rolecast.build.state import ImageState
 from rolecast.cache.inputs import digest
-from rolecast.errors import SurroundingsError, UsageError
+from rolecast.errors import ImageNotFoundError, SurroundingsError, UsageError
 from rolecast.lock import vendored_base
 from rolecast.lock.pins import VENDOR_AGAIN
 from rolecast.net.artifacts import Artifact
@@ -83,7 +83,7 @@ def _pull(builder: Builder, wanted: str, is_locked: bool) -> _Found:
     except SurroundingsError as error:
         if is_locked:
             error.hint = "the lock names this digest. `rolecast lock --update` takes what the tag has now."
-        elif any(word in error.message for word in ("not found", "manifest unknown", "does not exist")):
+        elif isinstance(error, ImageNotFoundError):
             hint = "check the base's name, and `docker login` for a private one."
             raise UsageError(error.message, hint) from error
         raise
