@@ -130,11 +130,11 @@ def test_the_collection_of_a_short_name_is_named(runner, monkeypatch, task, coll
     runner.roles({"a": [task]})
     outcome = runner.run(ends=messages.Refused | messages.StepFailed)
     message = getattr(outcome.last, "message", None) or outcome.last.output
-    assert f"collection {collection}" in "".join(hints.for_collection(message)), message
+    assert f"collection {collection}" in hints.for_collection(message), message
     assert "Traceback" not in "".join([message, *outcome.said])
 
 
 def test_the_removed_include_gets_its_way_out(runner):
     runner.roles({"a": [{"include": "more.yml"}]})
     message = runner.run(ends=messages.Refused).last.message
-    assert "import_tasks" in "".join(hints.for_collection(message)), message
+    assert "import_tasks" in hints.for_collection(message), message

@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from rolecast.provision import messages
+from rolecast.settings import SHIPPED
 
 DEBUG = [{"debug": {}}]
 STANDALONE = {"version": 1, "standalone": ["/opt/tool"]}
@@ -132,3 +133,21 @@ def test_a_standalone_role_is_one_step_with_its_dependencies(runner):
     runner.roles({"a": DEBUG})
     steps = [(step.name, step.roles) for step in runner.run().reached if step.roles]
     assert steps == [("tool", ["probe", "tool"]), ("a", ["a"])]
+
+
+def test_only_tasks_that_run_are_announced_and_a_loop_only_once(runner):
+    tasks = [
+        {"name": "Skipped", "debug": {}, "when": False},
+        {"name": "Loop", "debug": {}, "loop": [1, 2, 3], "when": "item > 1"},
+        {"name": "Empty loop", "debug": {}, "loop": []},
+    ]
+    runner.roles({"a": tasks})
+    assert runner.run().started == ["Loop"]
+
+
+def test_hiding_a_shipped_role_is_reported_only_if_a_shipped_one_asks_for_it(runner):
+    runner.roles({"rolecast_provide": [{"debug": {}}]})
+    runner.run()
+    runner.write({"site.yml": [{"import_playbook": str(SHIPPED / "playbooks/toolchain.yml")}]})
+    runner.write({"roles/bazel/tasks/main.yml": []})
+    assert runner.run(ends=messages.RoleShadowed).last.role == "bazel"

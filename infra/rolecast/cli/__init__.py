@@ -10,12 +10,13 @@ import json
 import os
 import signal
 import sys
+import textwrap
 import threading
 from collections.abc import Collection, Sequence
 from typing import NoReturn
 
 from rolecast import __version__
-from rolecast.cli.outcome import Outcome, show_error
+from rolecast.cli.outcome import Outcome, show_error, wrap_line, wrapped
 from rolecast.errors import Cancelled, RolecastError, SurroundingsError, UsageError, from_system, suggest
 
 COMMANDS = {
@@ -34,6 +35,8 @@ COMMANDS = {
     "prune": "Free the cache, and clear what builds left on the engine.",
     "completion": "Print the completion script for bash, zsh or fish.",
 }
+#: The commands whose results are sentences, which a terminal gets wrapped. The others' must stay as they are.
+_PROSE = ("doctor", "explain", "init", "lock", "prune", "verify")
 #: A bug of rolecast's own, as sysexits.h numbers it.
 INTERNAL_ERROR = 70
 INTERRUPTED = 130
@@ -42,6 +45,20 @@ INTERRUPTED = 130
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         raise UsageError(message, f"see `{self.prog} --help`.")
+
+
+class _Formatter(argparse.HelpFormatter):
+    """Wraps at spaces alone, so that no option or path is cut, and leaves the example whole."""
+
+    def __init__(self, prog: str) -> None:
+        super().__init__(prog, max_help_position=28)
+        self._action_max_length = 18  # argparse forgets the indent of the commands
+
+    def _split_lines(self, text: str, width: int) -> list[str]:
+        return textwrap.wrap(text, width, break_long_words=False, break_on_hyphens=False)
+
+    def _fill_text(self, text: str, width: int, indent: str) -> str:
+        return "\n".join(wrap_line(indent + line, width) for line in text.splitlines())
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -63,7 +80,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if args.json:
         _print(json.dumps({"ok": outcome.status == 0, **outcome.document}, indent=2))
     elif outcome.text:
-        _print(outcome.text)
+        _print(wrapped(outcome.text, sys.stdout) if words[0] in _PROSE else outcome.text)
     if outcome.status == INTERRUPTED and argv is None:
         # Python would wait for a thread that is stuck, as on a stalled mirror.
         leaving = threading.Timer(1, os._exit, [INTERRUPTED])
@@ -74,22 +91,42 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def make_parser(wanted: Collection[str]) -> argparse.ArgumentParser:
     """Returns a parser that lists every command, and knows the arguments of the wanted ones."""
-    parser = _Parser(prog="rolecast", description="Builds verified development images from Ansible roles.")
+    parser = _Parser(
+        prog="rolecast",
+        usage="rolecast COMMAND [options]",
+        description="Builds verified development images from Ansible roles.",
+        epilog="Start with `rolecast init`, then `rolecast build`. `rolecast help COMMAND` has more.",
+        formatter_class=_Formatter,
+    )
     parser.add_argument("--version", action="version", version=f"rolecast {__version__}")
-    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", prog="rolecast", required=True)
     for name, summary in COMMANDS.items():
-        command = commands.add_parser(name, help=summary, description=summary, allow_abbrev=False)
+        command = commands.add_parser(
+            name, help=summary, description=summary, allow_abbrev=False, formatter_class=_Formatter
+        )
         if name in wanted:
             module = importlib.import_module(f"{__name__}.{name}")
             module.add_arguments(command)
-            command.add_argument("--json", action="store_true", help="print the result as one JSON document")
-            command.add_argument(
-                "-q", "--quiet", action="store_true", help="only warnings, errors and results"
-            )
-            command.add_argument("-v", "--verbose", action="count", default=0, help="say more; repeatable")
-            command.epilog = f"example: {module.EXAMPLE}"
+            add = option_group(command, "what is printed").add_argument
+            add("--json", action="store_true", help="print the result as one JSON document")
+            add("-q", "--quiet", action="store_true", help="only warnings, errors and results")
+            add("-v", "--verbose", action="count", default=0, help="say more; repeatable")
+            command.epilog = f"example:\n  $ {module.EXAMPLE}"
             command.set_defaults(run=module.run)
     return parser
+
+
+def option_group(parser: argparse.ArgumentParser, title: str) -> "argparse._ArgumentGroup":
+    """Returns the section of --help that has this title, which is made if need be."""
+    found = next((group for group in parser._action_groups if group.title == title), None)
+    return found or parser.add_argument_group(title)
+
+
+def add_runtime_argument(parser: "argparse._ActionsContainer") -> None:
+    from rolecast.runtime import RUNTIMES
+
+    text = "where steps and checks run (default: ROLECAST_RUNTIME, or auto: an engine if one answers)"
+    parser.add_argument("--runtime", choices=RUNTIMES, help=text)
 
 
 def _parse(words: list[str]) -> argparse.Namespace:
@@ -97,7 +134,9 @@ def _parse(words: list[str]) -> argparse.Namespace:
         raise SurroundingsError(
             "rolecast and Ansible do not run on Windows itself", "install rolecast in WSL."
         )
-    if words and not words[0].startswith("-") and words[0] not in COMMANDS:
+    if words[:1] in ([], ["help"]):
+        words = [*(word for word in words[1:2] if word != "help"), "--help"]
+    if not words[0].startswith("-") and words[0] not in COMMANDS:
         raise UsageError(f'no command "{words[0]}"', suggest(words[0], COMMANDS) or "see `rolecast --help`.")
     # argparse would take the first word after "--" for the optional TARGET.
     end = words.index("--") if words[:1] == ["shell"] and "--" in words else len(words)

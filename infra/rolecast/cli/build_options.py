@@ -3,29 +3,33 @@
 import argparse
 from collections.abc import Sequence
 from dataclasses import asdict, fields
-from functools import partial
 from typing import Any
 
 from rolecast.api import BuildOptions, ImageResult
+from rolecast.cli import add_runtime_argument, option_group
 from rolecast.cli.outcome import Outcome, show_error
-from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import UsageError
 
+REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
+CACHE_AND_LOCK = "cache and lock"
 _ARCHITECTURES = {"x86_64": "amd64", "amd64/v1": "amd64", "aarch64": "arm64", "arm64/v8": "arm64"}
 _KNOWN = ("amd64", "arm64", "ppc64le", "riscv64", "s390x")
 
 
 def add_naming_arguments(parser: argparse.ArgumentParser) -> None:
     """Adds the options that decide which variants there are, and their names."""
-    repeatable = partial(parser.add_argument, action="append", default=[])
-    parser.add_argument(
-        "target", nargs="?", metavar="TARGET", help="a shipped image, a spec or a playbook; ./rolecast.yaml"
+    parser.usage = "%(prog)s [TARGET] [options]"
+    add = option_group(parser, "what to build").add_argument
+    add(
+        "target",
+        nargs="?",
+        metavar="TARGET",
+        help="a shipped image, a spec or a playbook (default: ./rolecast.yaml)",
     )
-    parser.add_argument("--base", metavar="REF", help="build on this image, not on the spec's base")
-    repeatable("--image", metavar="REF", help="the name to tag, in place of the spec's; repeatable")
-    repeatable("-e", "--extra-vars", metavar="K=V", help="variables, or @FILE, as for ansible-playbook")
-    repeatable("--only", metavar="K=V", help="only these variants of the matrix; repeatable")
-    parser.add_argument(
+    add("--base", metavar="REF", help="build on this image, not on the spec's base")
+    add("--image", **REPEATABLE, metavar="REF", help="the name to tag, in place of the spec's; repeatable")
+    add("--only", **REPEATABLE, metavar="K=V", help="only these variants of the matrix; repeatable")
+    add(
         "--platform",
         type=_platforms,
         action="extend",
@@ -33,29 +37,29 @@ def add_naming_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="OS/ARCH",
         help="such as linux/arm64 (default: the engine's); `plan --ci` and `join` take several",
     )
+    add = option_group(parser, "as for ansible-playbook").add_argument
+    add("-e", "--extra-vars", **REPEATABLE, metavar="K=V", help="variables, or @FILE")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_naming_arguments(parser)
-    repeatable = partial(parser.add_argument, action="append", default=[])
-    repeatable("-t", "--tags", metavar="A,B", help="run only the tasks with these tags")
-    repeatable("--skip-tags", metavar="A,B", help="leave out the tasks with these tags")
-    repeatable("--vault-password-file", metavar="FILE", help="holds the password of vaulted variables")
-    repeatable(
-        "--cache-from", metavar="REF", help="take steps from this repository of a registry; repeatable"
-    )
-    add_runtime_argument(parser)
-    parser.add_argument("--pull", action="store_true", help="take the base afresh")
-    parser.add_argument(
-        "--no-cache", action="store_true", help="run every step and check, whatever the cache has"
-    )
-    parser.add_argument(
+    add = option_group(parser, "as for ansible-playbook").add_argument
+    add("-t", "--tags", **REPEATABLE, metavar="A,B", help="run only the tasks with these tags")
+    add("--skip-tags", **REPEATABLE, metavar="A,B", help="leave out the tasks with these tags")
+    add("--vault-password-file", **REPEATABLE, metavar="FILE", help="holds the vault's password")
+    add = option_group(parser, CACHE_AND_LOCK).add_argument
+    add("--pull", action="store_true", help="take the base afresh")
+    add("--no-cache", action="store_true", help="run every step and check, whatever the cache has")
+    add("--cache-from", **REPEATABLE, metavar="REF", help="take steps from this repository; repeatable")
+    running = option_group(parser, "where it runs")
+    add_runtime_argument(running)
+    running.add_argument(
         "-j",
         "--jobs",
         type=_positive,
         default=BuildOptions.jobs,
         metavar="N",
-        help="variants to work on at once; 1 also keeps standalone steps in line (default: %(default)s)",
+        help="variants to work on at once; 1 also runs standalone steps in turn (default: %(default)s)",
     )
 
 
@@ -70,7 +74,7 @@ def read(args: argparse.Namespace, **changes: Any) -> BuildOptions:
 
 
 def outcome(results: Sequence[ImageResult], text: str) -> Outcome:
-    """Shows the errors, and returns the status of the gravest with the JSON of every image."""
+    """Shows the errors, and returns the highest exit status with the JSON of every image."""
     errors = [(built, built.error) for built in results if built.error]
     for built, error in errors:
         show_error(
@@ -79,8 +83,8 @@ def outcome(results: Sequence[ImageResult], text: str) -> Outcome:
     document: dict[str, object] = {"images": [_image(built) for built in results]}
     if not errors:
         return Outcome(0, document, text)
-    gravest = max((error for _, error in errors), key=lambda error: error.exit_status)
-    return Outcome(gravest.exit_status, document | {"error": gravest.to_json()}, text)
+    worst = max((error for _, error in errors), key=lambda error: error.exit_status)
+    return Outcome(worst.exit_status, document | {"error": worst.to_json()}, text)
 
 
 def _image(built: ImageResult) -> dict[str, object]:

@@ -1,13 +1,12 @@
 """`rolecast diff`: what differs between two images."""
 
 import argparse
-import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from rolecast import settings
-from rolecast.cli.outcome import Outcome
-from rolecast.cli.runtime_option import add_runtime_argument
+from rolecast.cli import add_runtime_argument
+from rolecast.cli.outcome import Outcome, show_warning
 from rolecast.errors import RolecastError
 from rolecast.inventory import compare
 from rolecast.inventory.compare import Difference, FileDifference, LayerDifference
@@ -61,7 +60,7 @@ def run(args: argparse.Namespace) -> Outcome:
         _ask_tools(runtime, side)
     warnings = [f"{side.ref}: {warning}" for side in (a, b) for warning in side.warnings]
     for warning in warnings:
-        print(f"warning: {warning}", file=sys.stderr)
+        show_warning(warning)
 
     sections = {
         "packages": compare.differences(a.packages, b.packages),

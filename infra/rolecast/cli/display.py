@@ -10,11 +10,13 @@ from typing import TYPE_CHECKING
 from rolecast.api import Report, Reporter, StepResult
 from rolecast.cli.outcome import wrapped
 from rolecast.spec import Variant
+from rolecast.text import in_units
 
 if TYPE_CHECKING:
     from rich.live import Live
 
-_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏"
+_STEP_WIDTH = len("install_deps_packages")
+_SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏" if getattr(sys.stderr, "encoding", "") == "utf-8" else "-\\|/"
 #: Seconds between the lines that a log gets about one long task.
 _LOG_INTERVAL = 30
 
@@ -26,12 +28,7 @@ def step_line(step: StepResult) -> str:
 
 
 def columns(step: str, status: str, rest: str) -> str:
-    return f"{step:<20} {status:<7}  {rest}".rstrip()
-
-
-def in_units(size: int) -> str:
-    unit, factor = next(((u, f) for u, f in (("GB", 1e9), ("MB", 1e6)) if size >= f), ("kB", 1e3))
-    return f"{size / factor:.{0 if size >= 100 * factor else 1}f} {unit}"
+    return f"{step:<{_STEP_WIDTH}} {status:<7}  {rest}".rstrip()
 
 
 class Display(Reporter):
@@ -131,7 +128,7 @@ class ImageProgress:
         if not self._step and not self._task:
             return []
         seconds = time.monotonic() - self._started
-        spinner = _SPINNER[int(seconds * 4) % len(_SPINNER)] if sys.stderr.encoding == "utf-8" else "-"
+        spinner = _SPINNER[int(seconds * 4) % len(_SPINNER)]
         start = self._prefix + columns(self._step, f"{seconds:.0f} s", spinner)
         detail = [(f"{self._prefix and '  '}  {self._detail}", "dim")] if self._detail else []
         return [(f"{start} {' '.join(self._task.split())}", ""), *detail]
@@ -145,13 +142,13 @@ class ImageProgress:
         self._display.release()
         self._display.animate()
         if not self._display.is_live:
-            self.say(f"{self._step:<20} - {name}" if self._step else name)
+            self.say(f"{self._step:<{_STEP_WIDTH}} - {name}" if self._step else name)
 
     def task_progress(self, text: str) -> None:
         self._detail = text
         if not self._display.is_live and time.monotonic() - self._logged >= _LOG_INTERVAL:
             self._logged = time.monotonic()
-            self.say(f"{self._step:<20}   {text}")
+            self.say(f"{self._step:<{_STEP_WIDTH}}   {text}")
 
     def checking(self, text: str) -> None:
         if self._display.is_live:

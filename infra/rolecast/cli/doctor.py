@@ -4,8 +4,8 @@ import argparse
 import textwrap
 from dataclasses import asdict, replace
 
+from rolecast.cli import add_runtime_argument
 from rolecast.cli.outcome import Outcome
-from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.doctor.engine import examine_engine
 from rolecast.doctor.finding import Finding
 from rolecast.doctor.machine import examine_certificates, examine_disks, examine_settings

@@ -1,10 +1,10 @@
-"""rolecast lock"""
+"""`rolecast lock`: writes, updates, checks or vendors a spec's lock."""
 
 import argparse
 from pathlib import Path
 
 from rolecast import api
-from rolecast.cli import build_options
+from rolecast.cli import build_options, option_group
 from rolecast.cli.display import Display
 from rolecast.cli.outcome import Outcome
 from rolecast.spec.reader import shown
@@ -13,8 +13,9 @@ EXAMPLE = "rolecast lock --update numpy --vendor vendor"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
+    locking = option_group(parser, "locking")
     build_options.add_arguments(parser)
-    parser.add_argument(
+    locking.add_argument(
         "--update",
         action="append",
         nargs="?",
@@ -22,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PACKAGE",
         help="move this package, or all, to the newest version; repeatable",
     )
-    writing = parser.add_mutually_exclusive_group()
+    writing = locking.add_mutually_exclusive_group()
     writing.add_argument(
         "--check", action="store_true", help="list the updates, and exit with 1 if there are any"
     )

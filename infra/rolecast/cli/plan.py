@@ -1,13 +1,14 @@
-"""rolecast plan"""
+"""`rolecast plan`: says which steps a build would run, or prints the jobs for CI."""
 
 import argparse
 import sys
 from dataclasses import asdict, replace
 
 from rolecast import api
-from rolecast.cli import build_options
-from rolecast.cli.display import Display, step_line
-from rolecast.cli.outcome import Outcome
+from rolecast.cli import build_options, option_group
+from rolecast.cli.build_options import CACHE_AND_LOCK, REPEATABLE
+from rolecast.cli.display import Display, prefixes, step_line
+from rolecast.cli.outcome import Outcome, show_warning, wrapped
 from rolecast.errors import UsageError
 from rolecast.spec import find_target
 
@@ -16,24 +17,18 @@ EXAMPLE = "rolecast plan xla --only accelerator=cuda"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     build_options.add_arguments(parser)
-    parser.add_argument("--locked", action="store_true", help="refuse a missing or outdated lock")
-    group = parser.add_argument_group("jobs for CI")
-    group.add_argument(
-        "--ci",
-        choices=["github", "gitlab"],
-        help="print a job for each variant that differs from its published tag",
-    )
-    group.add_argument(
+    add = option_group(parser, CACHE_AND_LOCK).add_argument
+    add("--locked", action="store_true", help="refuse a missing or outdated lock")
+    add = option_group(parser, "jobs for CI").add_argument
+    add("--ci", choices=["github", "gitlab"], help="print a job for each variant that is not yet published")
+    add(
         "--cache-to",
-        action="append",
-        default=[],
+        **REPEATABLE,
         metavar="REF",
-        help="where the jobs keep their steps (default: the first cache that they take steps from)",
+        help="where the jobs keep steps (default: their first cache)",
     )
-    group.add_argument(
-        "--attest", action="store_true", help="the jobs attach the SBOM, provenance and report"
-    )
-    group.add_argument("--strict", action="store_true", help="the jobs let a warning fail the verification")
+    add("--attest", action="store_true", help="the jobs attach the SBOM, provenance and report")
+    add("--strict", action="store_true", help="the jobs let a warning fail the verification")
 
 
 def run(args: argparse.Namespace) -> Outcome:
@@ -42,9 +37,9 @@ def run(args: argparse.Namespace) -> Outcome:
     if args.cache_to or args.strict or args.attest:
         raise UsageError("--cache-to, --strict and --attest are for the jobs that --ci prints")
     results = _plan(args)
-    width = max(len(built.refs[0]) for built in results)
-    lines = [f"{built.refs[0]:<{width}}  {step_line(step)}" for built in results for step in built.steps]
-    return build_options.outcome(results, "\n".join(lines))
+    named = zip(prefixes([built.refs[0] for built in results]), results, strict=True)
+    lines = [prefix + step_line(step) for prefix, built in named for step in built.steps]
+    return build_options.outcome(results, wrapped("\n".join(lines), sys.stdout))
 
 
 def _plan(args: argparse.Namespace, **changes: object) -> list[api.ImageResult]:
@@ -58,9 +53,7 @@ def _jobs(args: argparse.Namespace) -> Outcome:
     args.cache_from = list(dict.fromkeys([*args.cache_from, *args.cache_to]))
     args.cache_to = args.cache_to or [*args.cache_from, *find_target(args.target).spec.cache_from][:1]
     if not args.cache_to:
-        print(
-            "warning: with no cache, a new runner finds every variant stale; give --cache-to", file=sys.stderr
-        )
+        show_warning("with no cache, a new runner finds every variant stale; give --cache-to")
     platforms = list(dict.fromkeys(args.platform))
     several = len(platforms) > 1
     results: list[api.ImageResult] = []
@@ -73,13 +66,13 @@ def _jobs(args: argparse.Namespace) -> Outcome:
     if outcome.status:
         return outcome
     for built in results:
-        print(f"{built.refs[0]}  {_verdict(built)}", file=sys.stderr)
+        print(f"{built.refs[0]}  {_state_of(built)}", file=sys.stderr)
     return replace(
         outcome, document={**outcome.document, "jobs": [*map(asdict, jobs)]}, text=SYSTEMS[args.ci](jobs)
     )
 
 
-def _verdict(built: api.ImageResult) -> str:
+def _state_of(built: api.ImageResult) -> str:
     if stale := built.first_stale:
         return f"{stale.name}: {stale.why}"
     return "published" if built.published else "its tag is not this image, verified"

@@ -9,8 +9,8 @@ from dataclasses import asdict
 from rich.filesize import decimal
 
 from rolecast import settings
+from rolecast.cli import add_runtime_argument
 from rolecast.cli.outcome import Outcome, show_error
-from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import SurroundingsError
 from rolecast.prune import Removed, prune_cache, prune_engine
 from rolecast.runtime.docker.runtime import DockerRuntime

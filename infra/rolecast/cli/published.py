@@ -1,8 +1,8 @@
 """For `rolecast verify`: what an image was verified against when it was published."""
 
-import sys
 from typing import Any
 
+from rolecast.cli.outcome import show_warning
 from rolecast.errors import RolecastError
 from rolecast.oci.image import FORMAT_LABEL, Image, ImageInfo
 from rolecast.oci.names import REPOSITORY, Name, split_tag
@@ -22,7 +22,7 @@ def look_up(ref: str, runtime_name: str | None = None) -> dict[str, Any] | None:
     try:
         return _from_registry(Name.parse(ref), info, dict(runtime.info))
     except RolecastError as error:
-        print(f"warning: cannot tell what {ref} was verified against: {error.message}", file=sys.stderr)
+        show_warning(f"cannot tell what {ref} was verified against: {error.message}")
         return None
 
 

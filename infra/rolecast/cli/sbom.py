@@ -2,11 +2,10 @@
 
 import argparse
 import json
-import sys
 
 from rolecast import settings
-from rolecast.cli.outcome import Outcome
-from rolecast.cli.runtime_option import add_runtime_argument
+from rolecast.cli import add_runtime_argument
+from rolecast.cli.outcome import Outcome, show_warning
 from rolecast.inventory.cyclonedx import bill_of_materials
 from rolecast.inventory.filesystem import read_filesystem
 from rolecast.inventory.installed import take_inventory
@@ -26,6 +25,6 @@ def run(args: argparse.Namespace) -> Outcome:
     image = describe_image(runtime, args.image)
     inventory = take_inventory(read_filesystem(runtime, Store(settings.cache_dir()), image, hashes=False))
     for warning in inventory.warnings:
-        print(f"warning: {args.image}: {warning}", file=sys.stderr)
+        show_warning(f"{args.image}: {warning}")
     document = bill_of_materials(args.image, image, inventory)
     return Outcome(0, {"sbom": document}, json.dumps(document, indent=2))

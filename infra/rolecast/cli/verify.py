@@ -5,9 +5,8 @@ import sys
 from pathlib import Path
 
 from rolecast import api
-from rolecast.cli import published
+from rolecast.cli import add_runtime_argument, published
 from rolecast.cli.outcome import Outcome
-from rolecast.cli.runtime_option import add_runtime_argument
 from rolecast.errors import UsageError
 from rolecast.verify import Options, formats
 

@@ -3,12 +3,11 @@
 import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
-from pathlib import Path
 
 from rolecast.net.artifacts import Artifact
 from rolecast.net.urls import without_secrets
 from rolecast.packages.manager import Locked, PackageManager
-from rolecast.runtime.paths import LOCKED, WORK
+from rolecast.runtime.paths import WORK
 
 _LOG = f"{WORK}/url/log"
 
@@ -44,9 +43,3 @@ class Url(PackageManager):
 
     def leftovers(self, texts: Mapping[str, str]) -> list[str]:
         return [_LOG]
-
-
-def hook_source() -> bytes:
-    """Returns the code to append to `ansible.module_utils.urls`."""
-    source, pins = Path(__file__).with_name("url_hook.py").read_text(), f"{LOCKED}/url.json"
-    return f"\n_hook = {{}}; exec({source!r}, _hook); _hook['install'](Request, {pins!r})\n".encode()

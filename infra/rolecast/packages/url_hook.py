@@ -12,7 +12,6 @@ import hashlib
 import json
 import os
 import posixpath
-import shutil
 import sys
 import tempfile
 from collections.abc import Callable, Iterator
@@ -102,13 +101,15 @@ def _spooled(response: Any) -> tuple[addinfourl, str, str]:
     """Reads a response to its end. Returns one like it, the body's SHA-256 and the file's name."""
     body: IO[bytes] = tempfile.TemporaryFile()  # noqa: SIM115
     hashed, headers = hashlib.sha256(), response.info()
-    with response:
-        shutil.copyfileobj(response, body, 1 << 20)
+    size = getattr(response, "length", None) or 0
+    reporting = getattr(sys.modules.get("ansible.module_utils.basic"), "_rolecast_reporting", None)
+    with response, reporting() if reporting else contextlib.nullcontext(dict) as report:
+        while chunk := response.read(1 << 18):
+            body.write(chunk)
+            hashed.update(chunk)
+            report(verb="downloading", received=body.tell(), size=size)
         if getattr(response, "length", None):
             raise URLError(f"Incomplete read: {response.length} bytes are missing")
-    body.seek(0)
-    while chunk := body.read(1 << 20):
-        hashed.update(chunk)
     body.seek(0)
     file = posixpath.basename(headers.get_filename() or "").strip(".") or _file_in(response.geturl())
     return addinfourl(body, headers, response.geturl(), response.getcode()), hashed.hexdigest(), file

@@ -17,6 +17,7 @@ from rolecast.provision import failures, messages, process
 from rolecast.provision.exec_server import ExecServer
 from rolecast.provision.job import Job
 from rolecast.provision.messages import Channel, Fingerprint, Message
+from rolecast.provision.task_progress import TaskFollower
 from rolecast.runtime import Process
 from rolecast.spec import PlaybookRun, Target
 from rolecast.spec.play import playbook_text
@@ -96,10 +97,12 @@ class AnsibleRun:
         self, steps: StepHandler, started: Callable[[], None] = lambda: None
     ) -> Mapping[str, str] | None:
         """Runs the playbook step by step. Returns its inputs, or None if they cannot all be tracked."""
+        follower = TaskFollower(steps.spawn, self.python, self._masked, self.listener.task_progress)
         with (
             scratch_folder() as scratch,
-            closing(ExecServer(scratch / "exec_server", steps.spawn)) as exec_server,
+            closing(ExecServer(scratch / "exec_server", follower.spawn)) as exec_server,
             process.ansible_process(self._job(scratch), self._say) as (channel, has_ended),
+            closing(follower),
         ):
 
             def fingerprint(names: Iterable[str]) -> Mapping[str, str]:
@@ -110,14 +113,19 @@ class AnsibleRun:
 
             started()
             while True:
-                message = self._receive(channel, has_ended)
+                message = self._receive(channel, has_ended, follower.start_if_slow)
                 if exec_server.error:
                     raise exec_server.error
+                if isinstance(message, messages.StepEnded | messages.StepFailed):
+                    follower.close()
                 match message:
                     case messages.Finished(inputs):
                         return inputs
                     case messages.StepReached():
                         channel.send(steps.reached(message, fingerprint))
+                    case messages.TaskStarted(name, sensitive):
+                        follower.task_started(sensitive)
+                        self.listener.task_started(self._masked(name))
                     case messages.StepEnded():
                         steps.ended(message)
                         channel.send(messages.Continue())
@@ -148,21 +156,22 @@ class AnsibleRun:
             provided=self.provided,
         )
 
-    def _receive(self, channel: Channel, has_ended: Callable[[], bool]) -> Message:
+    def _receive(
+        self, channel: Channel, has_ended: Callable[[], bool], on_idle: Callable[[], None] = lambda: None
+    ) -> Message:
         while not self.cancelled.is_set():
             ended = has_ended()
             if message := channel.receive(0.2):
                 return message
             if ended:
                 return messages.Closed()
+            on_idle()
         raise Cancelled
 
     def _handle(self, message: Message, steps: StepHandler) -> None:
         """Shows or raises a message that needs no answer."""
         mask = self._masked
         match message:
-            case messages.TaskStarted(name):
-                self.listener.task_started(mask(name))
             case messages.Output(text):
                 self._say(text)
             case messages.Warned(text):

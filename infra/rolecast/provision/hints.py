@@ -23,19 +23,19 @@ _MISSING_PROGRAM = re.compile(
 _TAKE_ENVIRONMENT = 'add `environment: "{{ rolecast_env }}"` to the task, its block or its role.'
 
 
-def for_server_task(task: StepFailed) -> list[str]:
-    """Returns the hint of the first entry in hints.yaml that fits, if one does."""
+def for_server_task(task: StepFailed) -> str:
+    """Returns the hint of the first entry in hints.yaml that fits, or ""."""
     module = task.action.rpartition(".")[2]
     text = "\n".join([task.output, *(f"missing program {name}" for name in _missing_programs(task))])
     for entry in yaml.safe_load(_TABLE.read_text(encoding="utf-8")):
         is_for_module = module in entry.get("modules", [module])
         if is_for_module and (match := re.search(entry.get("match", ""), text, re.MULTILINE)):
             found = next(filter(None, match.groups()), "")
-            return [entry["hint"].replace("FOUND", found)]
-    return []
+            return entry["hint"].replace("FOUND", found)
+    return ""
 
 
-def for_environment(task: StepFailed, provided: Mapping[str, str]) -> list[str]:
+def for_environment(task: StepFailed, provided: Mapping[str, str]) -> str:
     """Returns a hint if the task seems to lack a variable or a program that earlier roles provide.
 
     `provided` holds the files in /etc/rolecast.
@@ -47,35 +47,35 @@ def for_environment(task: StepFailed, provided: Mapping[str, str]) -> list[str]:
     for name in names:
         is_used = re.search(rf"\$[{{(]?{re.escape(name)}\b", task.command)
         if is_used or re.search(rf"\b{re.escape(name)}\b", task.output) or (name == "CC" and lacks_compiler):
-            return [f"an earlier role provides ${name}, but tasks do not get it: {_TAKE_ENVIRONMENT}"]
+            return f"an earlier role provides ${name}, but tasks do not get it: {_TAKE_ENVIRONMENT}"
     if "PATH" in task.environment or not (folders := [f for each in provisions for f in each.path]):
-        return []
+        return ""
     if lacking := min(missing, default="a Python package" if "No module named" in task.output else ""):
         where = f"{', '.join(dict.fromkeys(folders))}, which earlier roles put on PATH"
-        return [f"if {lacking} comes from {where}, {_TAKE_ENVIRONMENT}"]
-    return []
+        return f"if {lacking} comes from {where}, {_TAKE_ENVIRONMENT}"
+    return ""
 
 
-def for_collection(message: str) -> list[str]:
+def for_collection(message: str) -> str:
     """Returns a hint if a message is about a module or plugin that is removed or not installed."""
     if "'ansible.builtin.include' action plugin has been removed" in message:
-        return [
+        return (
             "the role was written for Ansible before 2.16, which removed `include`. Take a newer version of "
             "it, or copy it to roles/ and write `import_tasks` for each `include`."
-        ]
+        )
     if not (match := _MISSING_PLUGIN.search(message)):
-        return []
+        return ""
     name = re.sub(r"^ansible\.(builtin|legacy)\.", "", match[1])
     if name.count(".") >= 2:
         cause = f"if the collection {'.'.join(name.split('.')[:2])} is missing, list it"
     elif "the role" not in match[0] and (collection := _collection_of(name)):
         cause = f"{name} is in the collection {collection}, which is not installed. List it"
     else:
-        return []
-    return [
+        return ""
+    return (
         f"{cause} under `collections:` in requirements.yml. "
         "`pip install 'rolecast[community]'` brings the community collections."
-    ]
+    )
 
 
 def _collection_of(name: str) -> str:

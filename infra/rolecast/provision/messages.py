@@ -80,7 +80,11 @@ class StepFailed(Message):
 
 @dataclass(frozen=True)
 class TaskStarted(Message):
+    """A task runs. None is sent for one that is skipped."""
+
     name: str
+    #: Whether its output may hold a vaulted or no_log value.
+    sensitive: bool = False
 
 
 @dataclass(frozen=True)

@@ -48,3 +48,13 @@ def test_help_ends_with_an_example_that_parses(capsys, name):
     for end in (" -- ", " > ", " | ", ")"):
         call = call.partition(end)[0]
     assert make_parser([name]).parse_args(shlex.split(call)[1:]).run.__module__ == f"rolecast.cli.{name}"
+
+
+@pytest.mark.parametrize(("words", "same"), [([], []), (["help"], []), (["help", "build"], ["build"])])
+def test_help_is_also_a_command_and_the_default(capsys, words, same):
+    texts = []
+    for each in (words, [*same, "--help"]):
+        with pytest.raises(SystemExit, match="0"):
+            main(each)
+        texts.append(capsys.readouterr().out)
+    assert texts[0] == texts[1] != ""

@@ -1,11 +1,12 @@
 """A failed task gets the hint for its kind, and none if it has no known kind."""
 
 import json
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
-from rolecast.provision import hints
+from rolecast.provision import failures, hints
 from rolecast.provision.messages import StepFailed
 
 #: The module, its output, and words of the hint.
@@ -78,13 +79,11 @@ def failure(module, output, **more):
 
 @pytest.mark.parametrize(("module", "output", "words"), FAILURES)
 def test_a_server_task_gets_its_hint(module, output, words):
-    assert words in "".join(hints.for_server_task(failure(module, output)))
+    assert words in hints.for_server_task(failure(module, output))
 
 
 def test_every_hint_is_tested():
-    shown = "\n".join(
-        hint for module, output, _ in FAILURES for hint in hints.for_server_task(failure(module, output))
-    )
+    shown = "\n".join(hints.for_server_task(failure(module, output)) for module, output, _ in FAILURES)
     for entry in yaml.safe_load(hints._TABLE.read_text()):
         assert entry["hint"].rpartition("FOUND")[2] in shown
 
@@ -94,7 +93,7 @@ def test_an_ordinary_failure_gets_no_hint(output):
     task = failure("shell", output, command="echo $CCACHE")
     assert (
         hints.for_server_task(task) + hints.for_environment(task, PROVIDED) + hints.for_collection(output)
-        == []
+        == ""
     )
 
 
@@ -111,9 +110,31 @@ def test_an_ordinary_failure_gets_no_hint(output):
 )
 def test_a_command_that_lacks_the_environment_is_told_how_to_get_it(command, output):
     task = failure("shell", output, command=command)
-    assert 'environment: "{{ rolecast_env }}"' in "".join(hints.for_environment(task, PROVIDED))
-    assert hints.for_environment(task, {}) == []
+    assert 'environment: "{{ rolecast_env }}"' in hints.for_environment(task, PROVIDED)
+    assert hints.for_environment(task, {}) == ""
     assert (
         hints.for_environment(failure("shell", output, command=command, environment=["CC", "PATH"]), PROVIDED)
-        == []
+        == ""
     )
+
+
+def test_a_failure_that_fits_several_hints_gets_the_most_specific():
+    task = failure("shell", "/bin/sh: 1: git: not found", command="git describe")
+    assert hints.for_environment(task, PROVIDED)
+    pins = SimpleNamespace(locked=True, offline=None, is_closed=lambda _: True)
+    error = failures.task_error("a", task, None, pins, PROVIDED)
+    assert error.hint == hints.for_server_task(task) != ""
+
+
+def test_progress_does_not_push_the_cause_out_of_the_last_lines():
+    noise = [
+        "".join(f"(Reading database ... {percent}%\r" for percent in range(5, 101, 5)),
+        "Receiving objects:  45% (9/20)\rremote: Counting objects: 100% (4/4), done.",
+        "Get:7 http://mirror.example/debian trixie/main amd64 jq amd64 1.7 [78 kB]",
+        "   \u2501\u2501\u2501\u2501 16.9/16.9 MB 50.1 MB/s eta 0:00:00",
+        "   350K .......... .......... .......... 12% 1.2M 3s",
+        " 12 80.1M   12 10.0M    0     0  5120k      0  0:00:16  0:00:02  0:00:14 5119k",
+    ]
+    kept = ["non-zero return code", "dpkg: error processing jq", "lines: 45% (9 of 20)", "E: it failed"]
+    lines = failures.last_lines("\n".join([*kept[:3], *noise * 20, kept[3]]))
+    assert lines == kept

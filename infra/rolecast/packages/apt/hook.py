@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import functools
 import hashlib
 import json
 import os
@@ -18,6 +19,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import IO, Any
 from urllib.parse import unquote
@@ -131,8 +133,11 @@ def supply(work: str, packages: list[dict[str, Any]]) -> None:
     }
     missing = {digest: url for digest, (url, _) in absent.items() if not os.path.isfile(f"{folder}/{digest}")}
     if len(missing) > 1:
+        size = sum(int(length) for _, _, length, digest in found if digest in missing)
         with start_inflating(work, "arriving") as inflater:
-            download(folder, missing, inflater)
+            download(
+                folder, missing, inflater, functools.partial(report, work, total=len(missing), size=size)
+            )
 
     def put_in_place(digest: str) -> None:
         # apt checks only the size of a file that it finds in place.
@@ -145,6 +150,14 @@ def supply(work: str, packages: list[dict[str, Any]]) -> None:
 
     with ThreadPoolExecutor(AT_ONCE) as pool:
         list(pool.map(put_in_place, absent))
+
+
+def report(work: str, **counts: int) -> None:
+    """Leaves the download's status where progress_hook.py looks for it."""
+    with contextlib.suppress(OSError):
+        file = os.open(f"{work}/tmp/progress-{os.getpid()}", os.O_WRONLY | os.O_CREAT, 0o600)
+        with open(file, "w") as status:
+            print(json.dumps({"verb": "downloading", **counts}), file=status)
 
 
 def is_installing() -> bool:
@@ -167,7 +180,9 @@ def early(work: str, *words: str) -> None:
             download(folder, missing, inflater)
 
 
-def download(folder: str, urls: dict[str, str], inflater: IO[bytes]) -> None:
+def download(
+    folder: str, urls: dict[str, str], inflater: IO[bytes], on_progress: Callable[..., object] = dict
+) -> None:
     """Downloads packages over several connections, where apt would use one, and passes each on as it lands.
 
     apt itself fetches, retries and reports whatever fails here.
@@ -197,6 +212,9 @@ def download(folder: str, urls: dict[str, str], inflater: IO[bytes]) -> None:
                 running = wait(running, 0.05).not_done
                 for digest in (urls.keys() - landed).intersection(os.listdir(partial)):
                     collect(digest)
+                with contextlib.suppress(OSError):  # apt renames a file that has the wrong hash
+                    received = sum(os.path.getsize(f"{partial}/{name}") for name in os.listdir(partial))
+                    on_progress(done=len(landed), received=received)
 
 
 def is_complete(deb: str) -> bool:

@@ -10,7 +10,6 @@ from typing import Any
 
 from ansible import constants
 from ansible.errors import AnsibleActionFail
-from ansible.executor.task_executor import TaskExecutor
 from ansible.module_utils.urls import Request
 
 from rolecast.errors import SurroundingsError
@@ -61,18 +60,17 @@ class Downloads:
                     options["env"] = os.environ | _NO_NETWORK
             original(*args, **options)
 
-        @around(TaskExecutor, "_get_action_handler_with_module_context")
-        def get_action(original: Function, executor: Any, *args: Any, **kwargs: Any) -> Any:
-            action, module = original(executor, *args, **kwargs)
-            if self._pins["offline"] and action._task.delegate_to in constants.LOCALHOST:
-                _set_variables(action, _NO_NETWORK)
-            if action._task.resolved_action == "ansible.builtin.git":
-                around(action, "run")(lambda run, **kwargs: self._clone(action, run, kwargs))
-            elif action._task.resolved_action == "ansible.builtin.apt_repository" and self._pins["offline"]:
-                # apt is told of no sources. This module must still find them, to add its own.
-                action._task.args["update_cache"] = False
-                _set_variables(action, {"APT_CONFIG": os.devnull})
-            return action, module
+    def pin_action(self, action: Any) -> None:
+        """Holds a git task to its locked commit, and adapts other tasks to a step with no network."""
+        task, is_offline = action._task, self._pins["offline"]
+        if is_offline and task.delegate_to in constants.LOCALHOST:
+            _set_variables(action, _NO_NETWORK)
+        if task.resolved_action == "ansible.builtin.git":
+            around(action, "run")(lambda run, **kwargs: self._clone(action, run, kwargs))
+        elif task.resolved_action == "ansible.builtin.apt_repository" and is_offline:
+            # apt is told of no sources. This module must still find them, to add its own.
+            task.args["update_cache"] = False
+            _set_variables(action, {"APT_CONFIG": os.devnull})
 
     def _clone(self, action: Any, run: Function, kwargs: dict[str, Any]) -> Any:
         """Runs a git task, from the snapshot of its locked commit if it has one, and notes the commit."""

@@ -11,7 +11,6 @@ from typing import Any
 from ansible._internal._templating._jinja_bits import AnsibleContext, AnsibleEnvironment
 from ansible._internal._templating._jinja_plugins import JinjaPluginIntercept
 from ansible._internal._templating._utils import TemplateContext
-from ansible.executor.task_executor import TaskExecutor
 
 from rolecast.cache.paths import PathNames
 from rolecast.provision.runner import plugins
@@ -38,10 +37,7 @@ _UPLOADING = ("assemble", "copy", "template", "unarchive", "uri")
 
 
 def install(trace: Trace, places: PathNames) -> None:
-    folders = {places.project, places.checkout}
-
-    def folders_in(value: object) -> list[str]:
-        return [folder for folder in folders if folder in value] if isinstance(value, str) else []
+    folders_in = functools.partial(_folders_in, places)
 
     def fetch(original: Function, *args: Any, **kwargs: Any) -> Any:
         """Notes a template that gets the path from a variable or a lookup, and looks into it."""
@@ -73,13 +69,15 @@ def install(trace: Trace, places: PathNames) -> None:
 
         return function if _BLIND.fullmatch(short) else watched
 
-    @around(TaskExecutor, "_get_action_handler_with_module_context")
-    def get_action(original: Function, executor: Any, *args: Any, **kwargs: Any) -> Any:
-        """Notes a task that sends the path into the container, where its use cannot be followed."""
-        action, module = original(executor, *args, **kwargs)
-        if plugins.origin(action._original_path) != plugins.SHIPPED and folders_in(_sent(executor._task)):
-            trace.note("location:")
-        return action, module
+
+def watch_action(action: Any, trace: Trace, places: PathNames) -> None:
+    """Notes a task that sends the path into the container, where its use cannot be followed."""
+    if plugins.origin(action._original_path) != plugins.SHIPPED and _folders_in(places, _sent(action._task)):
+        trace.note("location:")
+
+
+def _folders_in(places: PathNames, value: object) -> list[str]:
+    return [f for f in (places.project, places.checkout) if f in value] if isinstance(value, str) else []
 
 
 def _inspects(source: object) -> bool:

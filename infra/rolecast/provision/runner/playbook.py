@@ -17,13 +17,13 @@ from ansible.parsing.dataloader import DataLoader
 from ansible.playbook.role.definition import RoleDefinition
 from ansible.plugins.loader import lookup_loader
 
-from rolecast.cache.paths import PathNames
+from rolecast.cache.paths import PathNames, within
 from rolecast.errors import suggest
 from rolecast.provision.job import Job
 from rolecast.provision.messages import Channel, Finished, Refused, RoleShadowed
-from rolecast.provision.runner import locations, module_utils, reads, routing, server_tasks, start_up
+from rolecast.provision.runner import actions, locations, module_utils, reads, routing, start_up
 from rolecast.provision.runner.compat import Function, around
-from rolecast.provision.runner.report import Reporter
+from rolecast.provision.runner.report import Callback
 from rolecast.provision.runner.state import RunnerState
 from rolecast.provision.runner.strategy import StepStrategy
 from rolecast.provision.runner.trace import OFF, UNTRACKED
@@ -43,7 +43,7 @@ def run(job: Job, channel: Channel, started: int) -> None:
     runner.journal.install()
     runner.downloads.install()
     module_utils.install()
-    server_tasks.install(runner)
+    actions.install(runner)
     start_up.install(job, runner.trace)
     runner.trace.install()
     inventory = [] if _has_inventory() else ["--inventory", ","]
@@ -101,7 +101,7 @@ def _take_over(runner: RunnerState) -> None:
     @around(queues.TaskQueueManager, "load_callbacks")
     def load_callbacks(_: Function, queue: Any) -> None:
         if not queue._callback_plugins:
-            queue._callback_plugins.append(Reporter(runner))
+            queue._callback_plugins.append(Callback(runner))
             queue._callback_plugins[0]._init_callback_methods()
 
     @around(PlaybookCLI, "parse")
@@ -141,6 +141,21 @@ def _find_content(runner: RunnerState) -> None:
                     ]
                 error.missing_role = {"role": str(name), "suggestion": suggest(name, known)}
             raise
-        if (shipped / found).is_dir() and not (shipped / found).samefile(path):
+        if (
+            (shipped / found).is_dir()
+            and not (shipped / found).samefile(path)
+            and _surprises(job, name, path)
+        ):
             runner.channel.send(RoleShadowed(str(found), str(path)))
         return found, path
+
+
+def _surprises(job: Job, name: str, path: str) -> bool:
+    """Says whether a role that hides a shipped one may not be the one that was meant.
+
+    It is meant if the project both names it and holds it.
+    """
+    asker = getattr(Origin.get_tag(name), "path", None)
+    if not asker or any(within(asker, str(SHIPPED / part)) for part in ("roles", "playbooks", "images")):
+        return True
+    return not (within(asker, job.project) and within(path, job.project))

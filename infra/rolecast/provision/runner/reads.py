@@ -1,12 +1,12 @@
 """Notes the reads that only Ansible sees: of variables, plugins, handlers and vaults."""
 
 import json
+from functools import partial
 from typing import Any
 
 from ansible._internal._datatag._tags import SourceWasEncrypted
 from ansible._internal._templating._jinja_bits import AnsibleContext
 from ansible._internal._templating._jinja_plugins import JinjaPluginIntercept
-from ansible.executor.task_executor import TaskExecutor
 from ansible.parsing.dataloader import DataLoader
 from ansible.parsing.vault import VaultLib
 from ansible.plugins.action import ActionBase
@@ -32,9 +32,7 @@ def install(trace: Trace, journal: Journal, describer: Describer) -> None:
 
 
 def _watch_variables(trace: Trace, journal: Journal, describer: Describer) -> None:
-    def note(name: object) -> None:
-        kind = "own" if str(name) in journal.own else "var"
-        trace.note("var:*" if name in ("vars", "hostvars") else f"{kind}:{name}")
+    note = partial(_note_variable, trace, journal)
 
     @around(AnsibleContext, "resolve_or_missing")
     def resolve(original: Function, context: Any, key: str) -> Any:
@@ -49,14 +47,6 @@ def _watch_variables(trace: Trace, journal: Journal, describer: Describer) -> No
         with trace.limited(STEP, for_variables=True):
             return original(*args, **kwargs)
 
-    def note_everything(original: Function, *args: Any, **kwargs: Any) -> Any:
-        """Notes all variables and settings, since a project's own plugin may read any of them directly."""
-        note("vars")
-        trace.note("config:*")
-        if route.container and (variables := kwargs.get("variables") or kwargs.get("task_vars")):
-            HostFacts.current.fill_in(variables)
-        return original(*args, **kwargs)
-
     @around(PluginLoader, "get_with_context")
     def load(original: Function, loader: Any, /, *args: Any, **kwargs: Any) -> Any:
         """Notes the variables that a lookup reads without a template."""
@@ -64,7 +54,7 @@ def _watch_variables(trace: Trace, journal: Journal, describer: Describer) -> No
         if loader.type == "lookup" and found.object is not None and not kwargs.get("class_only"):
             origin, name = plugins.origin(found.object._original_path), found.object.ansible_name
             if origin == plugins.FOREIGN or name.endswith(".config"):
-                around(found.object, "run")(note_everything)
+                _watch_foreign(found.object, trace)
             elif name.endswith(".varnames"):
                 note("vars")
             elif name.endswith(".inventory_hostnames"):
@@ -78,35 +68,45 @@ def _watch_variables(trace: Trace, journal: Journal, describer: Describer) -> No
             note(term)
         return original(terms, **kwargs)
 
-    @around(TaskExecutor, "_get_action_handler_with_module_context")
-    def get_action(original: Function, executor: Any, *args: Any, **kwargs: Any) -> Any:
-        """Notes the variables that an action plugin reads without a template."""
-        action, module = original(executor, *args, **kwargs)
-        origin, task = plugins.origin(action._original_path), executor._task
-        if origin == plugins.SHIPPED:  # it reads only its arguments and the network
-            around(action, "run")(run_untraced)
-        elif origin == plugins.FOREIGN:
-            around(action, "run")(note_everything)
-        elif task.args.get("hash_behaviour") == "merge":
-            note("vars")
-        elif action.ansible_name.endswith(".validate_argument_spec"):
-            for name in task.args.get("argument_spec") or ():
-                note(name)
-        elif action.ansible_name.endswith(".package"):
-            note("ansible_pkg_mgr")
 
-        @around(action, "run")
-        def run(original: Function, *args: Any, **kwargs: Any) -> Any:
-            """Marks the registered name as the step's own at once, since `until` and the like read it."""
-            result = original(*args, **kwargs)
-            journal.own.update(compat.registered_names(task))
-            return result
+def watch_action(action: Any, trace: Trace, journal: Journal) -> None:
+    """Notes the variables that an action plugin reads without a template."""
+    origin, task = plugins.origin(action._original_path), action._task
+    if origin == plugins.SHIPPED:  # it reads only its arguments and the network
+        action.run = trace.limited(OFF)(action.run)
+    elif origin == plugins.FOREIGN:
+        _watch_foreign(action, trace)
+    elif task.args.get("hash_behaviour") == "merge":
+        _note_variable(trace, journal, "vars")
+    elif action.ansible_name.endswith(".validate_argument_spec"):
+        for name in task.args.get("argument_spec") or ():
+            _note_variable(trace, journal, name)
+    elif action.ansible_name.endswith(".package"):
+        _note_variable(trace, journal, "ansible_pkg_mgr")
 
-        return action, module
+    @around(action, "run")
+    def run(original: Function, *args: Any, **kwargs: Any) -> Any:
+        """Marks the registered name as the step's own at once, since `until` and the like read it."""
+        result = original(*args, **kwargs)
+        journal.own.update(compat.registered_names(task))
+        return result
 
-    def run_untraced(original: Function, *args: Any, **kwargs: Any) -> Any:
-        with trace.limited(OFF):
-            return original(*args, **kwargs)
+
+def _note_variable(trace: Trace, journal: Journal, name: object) -> None:
+    kind = "own" if str(name) in journal.own else "var"
+    trace.note("var:*" if name in ("vars", "hostvars") else f"{kind}:{name}")
+
+
+def _watch_foreign(plugin: Any, trace: Trace) -> None:
+    """Notes all variables and settings, since a project's own plugin may read any of them directly."""
+
+    @around(plugin, "run")
+    def run(original: Function, *args: Any, **kwargs: Any) -> Any:
+        trace.note("var:*")
+        trace.note("config:*")
+        if route.container and (variables := kwargs.get("variables") or kwargs.get("task_vars")):
+            HostFacts.current.fill_in(variables)
+        return original(*args, **kwargs)
 
 
 def _watch_plugins(trace: Trace) -> None:

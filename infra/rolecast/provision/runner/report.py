@@ -1,4 +1,4 @@
-"""The only callback plugin. It tells rolecast when tasks start, what they print and why they fail."""
+"""The only callback plugin. It tells rolecast what tasks print and why they fail."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from typing import Any
 
 from ansible.plugins.callback import CallbackBase
 
-from rolecast.provision.messages import Output, StepFailed, TaskStarted, Warned
+from rolecast.provision.messages import Output, StepFailed, Warned
 from rolecast.provision.runner.describe import command_of
 from rolecast.provision.runner.state import RunnerState
 
@@ -20,7 +20,7 @@ _FRAMES = re.compile(
 )
 
 
-class Reporter(CallbackBase):  # type: ignore[misc]
+class Callback(CallbackBase):  # type: ignore[misc]
     CALLBACK_VERSION = 2.0
     CALLBACK_TYPE = "stdout"
     CALLBACK_NAME = "rolecast"
@@ -33,8 +33,8 @@ class Reporter(CallbackBase):  # type: ignore[misc]
 
     def v2_playbook_on_task_start(self, task: Any, is_conditional: bool) -> None:
         # Ansible opens each role that has argument specs with a task of its own, and gives that a long name.
-        if not task.implicit and task.action != "ansible.builtin.validate_argument_spec":
-            self._runner.channel.send(TaskStarted(_name(task)))
+        is_ansibles = task.implicit or task.action == "ansible.builtin.validate_argument_spec"
+        self._runner.unannounced = "" if is_ansibles else _name(task)
 
     def v2_playbook_on_handler_task_start(self, task: Any) -> None:
         self.v2_playbook_on_task_start(task, False)

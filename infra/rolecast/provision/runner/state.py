@@ -34,6 +34,8 @@ class RunnerState:
         self.downloads = Downloads(job, self.trace)
         #: Variables that were set from a vault or under no_log.
         self.sensitive: set[str] = set()
+        #: The name of the task that is about to run, until its worker has told rolecast.
+        self.unannounced = ""
         #: The step's last failed task, and whether any task of it ran.
         self.failure: StepFailed | None = None
         self.ran_a_task = False

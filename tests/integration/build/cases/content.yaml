@@ -393,7 +393,7 @@
     - spec: {roles: [bazel]}
       roles: {bazel: [{command: "true"}, {name: Break, shell: touch /broken; echo why >&2; false}]}
       exit: 3
-      says: 'hides the shipped bazel.*"Break" \(roles/bazel/tasks/main.yml:2\).*why.*docker run.*rolecast-failed:'
+      says: '\A(?!.*hides the shipped).*"Break" \(roles/bazel/tasks/main.yml:2\).*why.*docker run.*rolecast-failed:'
 
 - id: a-moved-project
   builds:
