@@ -49,7 +49,7 @@ def keep_failed(build: Build, image: Image, error: RolecastError, what: str) -> 
     except (DamagedBlobError, OSError, RolecastError) as obstacle:  # the failure itself matters more
         error.hint = "\n".join(filter(None, [error.hint, f"{what} could not be kept: {obstacle}"]))
         return
-    advice = f"to enter {what}: docker run --rm -it --network host --user 0 --entrypoint sh {ref}"
+    command = f"docker run --rm -it --network host --user 0 --entrypoint sh {ref}"
     if not runtime.has_engine:
-        advice = f"to enter {what}: {shlex.quote(sys.executable)} -m rolecast.runtime.native {ref}"
-    error.hint = "\n".join(filter(None, [error.hint, advice]))
+        command = f"{shlex.quote(sys.executable)} -m rolecast.runtime.native {ref}"
+    error.hint = "\n".join(filter(None, [error.hint, f"to enter {what}:", f"$ {command}"]))

@@ -33,7 +33,11 @@ def make_layers(build: Build, on_layer: Callable[[Image], None] = lambda _: None
     state = start_on_base(build, preflight)
     if playbooks and state.has_base:
         state = with_python(build, state, preflight)
-    for playbook in playbooks:
+    for number, (playbook, run) in enumerate(zip(playbooks, variant.runs, strict=True), 1):
+        if len(playbooks) > 1:
+            build.log.progress.playbook_started(
+                f"{run.playbook.name} (playbook {number} of {len(playbooks)})"
+            )
         state = playbook.run(state, preflight, on_layer)
     build.pool.stop()
     state = add_copies(build, state, make_layers)

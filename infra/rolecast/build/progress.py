@@ -57,6 +57,9 @@ class ImageResult:
 class Progress(Protocol):
     """Hears how one image is getting on. Its methods are called from several threads."""
 
+    def playbook_started(self, title: str) -> None:
+        """Names the playbook that the next steps belong to, if the spec has several."""
+
     def step_started(self, name: str, why: str) -> None: ...
 
     def task_started(self, name: str) -> None: ...
@@ -82,6 +85,8 @@ class Reporter(Progress):
     def follow(self, variants: Sequence[Variant]) -> Sequence[Progress]:
         """Returns a listener for each image, before any work begins. By default it is this one."""
         return [self] * len(variants)
+
+    def playbook_started(self, title: str) -> None: ...
 
     def step_started(self, name: str, why: str) -> None: ...
 

@@ -95,7 +95,7 @@ def make_parser(wanted: Collection[str]) -> argparse.ArgumentParser:
         prog="rolecast",
         usage="rolecast COMMAND [options]",
         description="Builds verified development images from Ansible roles.",
-        epilog="Start with `rolecast init`, then `rolecast build`. `rolecast help COMMAND` has more.",
+        epilog="Start with `rolecast init`. `rolecast help COMMAND` lists its options.",
         formatter_class=_Formatter,
     )
     parser.add_argument("--version", action="version", version=f"rolecast {__version__}")

@@ -15,16 +15,10 @@ from rolecast.text import in_units
 if TYPE_CHECKING:
     from rich.live import Live
 
-_STEP_WIDTH = len("install_deps_packages")
+_STEP_WIDTH = 22
 _SPINNER = "⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏" if getattr(sys.stderr, "encoding", "") == "utf-8" else "-\\|/"
 #: Seconds between the lines that a log gets about one long task.
 _LOG_INTERVAL = 30
-
-
-def step_line(step: StepResult) -> str:
-    status = f"{step.seconds:.1f} s" if step.status == "built" else step.status
-    size = f"{in_units(step.size):>8}  " if step.size else ""
-    return columns(step.name, status, size + step.why)
 
 
 def columns(step: str, status: str, rest: str) -> str:
@@ -55,9 +49,9 @@ class Display(Reporter):
             self._live.stop()
 
     def follow(self, variants: Sequence[Variant]) -> list["ImageProgress"]:
-        self.images = [
-            ImageProgress(self, prefix) for prefix in prefixes([each.refs[0] for each in variants])
-        ]
+        names = [variant.refs[0] for variant in variants]
+        width = max(map(len, names))
+        self.images = [ImageProgress(self, f"{name:<{width}}  " if len(names) > 1 else "") for name in names]
         return self.images
 
     def say(self, text: str) -> None:
@@ -109,11 +103,6 @@ class Display(Reporter):
                 print(text, file=sys.stderr, flush=True)
 
 
-def prefixes(names: Sequence[str]) -> list[str]:
-    """Returns what starts each image's lines: its name as a column, or nothing for a lone image."""
-    return [f"{name:<{max(map(len, names))}}  " if len(names) > 1 else "" for name in names]
-
-
 class ImageProgress:
     """The `Progress` of one image."""
 
@@ -122,6 +111,8 @@ class ImageProgress:
         self._step = self._task = self._detail = ""
         self._started = self._logged = time.monotonic()
         self._is_checking = False
+        #: A line for each step that has ended, under its playbook's title.
+        self.rows: list[str] = []
 
     def moving_lines(self) -> list[tuple[str, str]]:
         """Returns the text and the style of each line that shows the running step."""
@@ -132,6 +123,9 @@ class ImageProgress:
         start = self._prefix + columns(self._step, f"{seconds:.0f} s", spinner)
         detail = [(f"{self._prefix and '  '}  {self._detail}", "dim")] if self._detail else []
         return [(f"{start} {' '.join(self._task.split())}", ""), *detail]
+
+    def playbook_started(self, title: str) -> None:
+        self._add_row(f"{title}:")
 
     def step_started(self, name: str, why: str) -> None:
         self._step, self._task, self._detail, self._started = name, why, "", time.monotonic()
@@ -161,8 +155,10 @@ class ImageProgress:
         self._step = self._task = ""
         if step.status not in ("cached", "skipped"):
             self._display.release()
-        if self._display.show_steps:
-            self.say(step_line(step))
+        status = f"{step.seconds:.1f} s" if step.status == "built" else step.status
+        self._add_row(
+            columns(step.name, status, f"{in_units(step.size):>8}  {step.why}" if step.size else step.why)
+        )
 
     def verified(self, report: Report) -> None:
         self._step = self._task = ""
@@ -180,6 +176,11 @@ class ImageProgress:
     def warn(self, text: str) -> None:
         self._display.release()
         self._write(f"warning: {text}")
+
+    def _add_row(self, row: str) -> None:
+        self.rows.append(self._prefix + row)
+        if self._display.show_steps:
+            self.say(row)
 
     def _write(self, text: str) -> None:
         self._display.write("\n".join(f"{self._prefix}{line}".rstrip() for line in text.splitlines()))

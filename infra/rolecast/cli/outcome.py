@@ -22,8 +22,8 @@ class Outcome:
 
 
 def show_error(message: str, hint: str = "") -> None:
-    lines = [f"error: {message}", *(f"hint: {line}" for line in hint.splitlines())]
-    print(wrapped("\n".join(lines), sys.stderr), file=sys.stderr)
+    hint = "\n      ".join(hint.splitlines())
+    print(wrapped(f"error: {message}" + f"\nhint: {hint}" * bool(hint), sys.stderr), file=sys.stderr)
 
 
 def show_warning(message: str) -> None:

@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from rolecast import api
 from rolecast.cli import build_options, option_group
 from rolecast.cli.build_options import CACHE_AND_LOCK, REPEATABLE
-from rolecast.cli.display import Display, prefixes, step_line
+from rolecast.cli.display import Display
 from rolecast.cli.outcome import Outcome, show_warning, wrapped
 from rolecast.errors import UsageError
 from rolecast.spec import find_target
@@ -36,15 +36,10 @@ def run(args: argparse.Namespace) -> Outcome:
         return _jobs(args)
     if args.cache_to or args.strict or args.attest:
         raise UsageError("--cache-to, --strict and --attest are for the jobs that --ci prints")
-    results = _plan(args)
-    named = zip(prefixes([built.refs[0] for built in results]), results, strict=True)
-    lines = [prefix + step_line(step) for prefix, built in named for step in built.steps]
-    return build_options.outcome(results, wrapped("\n".join(lines), sys.stdout))
-
-
-def _plan(args: argparse.Namespace, **changes: object) -> list[api.ImageResult]:
     with Display(args.quiet, show_steps=False) as display:
-        return api.plan(args.target, build_options.read(args, **changes), display)
+        results = api.plan(args.target, build_options.read(args), display)
+    text = "\n".join(row for image in display.images for row in image.rows)
+    return build_options.outcome(results, wrapped(text, sys.stdout))
 
 
 def _jobs(args: argparse.Namespace) -> Outcome:
@@ -59,7 +54,9 @@ def _jobs(args: argparse.Namespace) -> Outcome:
     results: list[api.ImageResult] = []
     jobs: list[Job] = []
     for platform in platforms or [None]:
-        planned = _plan(args, platform=platform, push=True, per_platform=several, cache_to=())
+        options = build_options.read(args, platform=platform, push=True, per_platform=several, cache_to=())
+        with Display(args.quiet, show_steps=False) as display:
+            planned = api.plan(args.target, options, display)
         jobs += [job_for(built.variant, args, platform, several) for built in planned if not built.published]
         results += planned
     outcome = build_options.outcome(results, "")

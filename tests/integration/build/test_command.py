@@ -149,3 +149,13 @@ def test_a_path_from_the_current_folder_is_tracked(project):
     project.folder /= "below"
     project.build("..")
     assert project.inside("cat /out") == "two"
+
+
+def test_two_runs_of_one_playbook_are_told_apart(project):
+    play = [{"hosts": "all", "gather_facts": False, "roles": ["a"]}]
+    project.write({"playbook": ["site.yml", "site.yml"]}, {"a": [{"ping": {}}]}, {"site.yml": play})
+    lines = [
+        " ".join(line.split()[:5]) for line in project.outside("rolecast plan --base $BASE").splitlines()
+    ]
+    titles = [f"site.yml (playbook {number} of 2):" for number in (1, 2)]
+    assert [line for line in lines if line.startswith("site.yml")] == titles
