@@ -14,7 +14,7 @@ import yaml
 
 from rolecast.provision import messages
 from rolecast.provision.exec_server import ExecServer
-from rolecast.provision.job import Job
+from rolecast.provision.messages import Job
 from rolecast.provision.process import ansible_process
 
 PINS = {"files": [], "offline": False, "proxies": {}}
@@ -67,7 +67,7 @@ class Runner:
     def __init__(self, folder):
         self.project, self.image, self.records = folder / "project", folder / "image", []
         self.image.mkdir()
-        self.borrowed, self.connection = {}, "mitogen"
+        self.host_env, self.connection = {}, "mitogen"
 
     def write(self, files):
         for name, content in files.items():
@@ -91,11 +91,11 @@ class Runner:
                 scratch=scratch,
                 cache=str(self.image.with_name("cache")),
                 python=sys.executable,
-                borrowed=self.borrowed,
+                host_env=self.host_env,
                 connection=self.connection,
                 verbose=1,
             )
-            env = {"PATH": os.defpath, "HOME": scratch, "ROLECAST_TMP": scratch, **self.borrowed}
+            env = {"PATH": os.defpath, "HOME": scratch, "ROLECAST_TMP": scratch, **self.host_env}
             env["ROLECAST_CONDA_LOCK"] = f"{scratch}/pins.json"  # a container has its pins at a fixed path
             server = ExecServer(
                 Path(scratch, "exec_server"), lambda argv, _: LocalProcess(argv, self.image, env)
@@ -131,7 +131,7 @@ class Runner:
             channel.send(messages.AskFingerprints(list(record.inputs)))
             if channel.receive(120).values == record.inputs and record.inputs_unchanged:
                 return messages.Restore(record.state)
-        return messages.Run("1", PINS)
+        return messages.RunTasks("1", PINS)
 
 
 @pytest.fixture

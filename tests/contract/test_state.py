@@ -57,7 +57,7 @@ def test_facts_of_the_host_are_not_stored_and_can_still_be_read(runner):
     ]
     shown = []
     for name in ("cold", "cached"):
-        runner.borrowed = {"ftp_proxy": f"http://{name}.invalid"}
+        runner.host_env = {"ftp_proxy": f"http://{name}.invalid"}
         runner.roles({"look": look, name: read})
         outcome = runner.run()
         assert f"http://{name}.invalid" in outcome.said

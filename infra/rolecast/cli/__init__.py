@@ -36,7 +36,7 @@ COMMANDS = {
     "completion": "Print the completion script for bash, zsh or fish.",
 }
 #: The commands whose results are sentences, which a terminal gets wrapped. The others' must stay as they are.
-_PROSE = ("doctor", "explain", "init", "lock", "prune", "verify")
+_PROSE = ("doctor", "explain", "lock", "prune", "verify")
 #: A bug of rolecast's own, as sysexits.h numbers it.
 INTERNAL_ERROR = 70
 INTERRUPTED = 130

@@ -28,7 +28,7 @@ _WIDEST = 44
 
 
 @dataclass
-class _Side:
+class _ComparedImage:
     ref: str
     image: ImageInfo
     #: Each with its digest.
@@ -49,7 +49,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> Outcome:
     runtime = runtime_for(args.runtime, args.a, args.b)
-    a, b = (_Side(ref, describe_image(runtime, ref)) for ref in (args.a, args.b))
+    a, b = (_ComparedImage(ref, describe_image(runtime, ref)) for ref in (args.a, args.b))
     environment = compare.differences(compare.environment(a.image), compare.environment(b.image))
     config = compare.differences(compare.configuration(a.image), compare.configuration(b.image))
     same_layers = a.image.layers == b.image.layers
@@ -96,7 +96,7 @@ def _metadata(runtime: Runtime, a: ImageInfo, b: ImageInfo, same: bool) -> list[
     return found or ([Difference("Id", "changed", a.id, b.id)] if same else [])
 
 
-def _read_files(runtime: Runtime, side: _Side, hashes: bool) -> None:
+def _read_files(runtime: Runtime, side: _ComparedImage, hashes: bool) -> None:
     layers = read_layers(runtime, Store(settings.cache_dir()), side.image, hashes=hashes)
     side.layers, side.files = [*zip(side.image.layers, layers, strict=True)], visible_files(layers)
     inventory = take_inventory(side.files)
@@ -104,7 +104,7 @@ def _read_files(runtime: Runtime, side: _Side, hashes: bool) -> None:
     side.warnings += inventory.warnings
 
 
-def _ask_tools(runtime: Runtime, side: _Side) -> None:
+def _ask_tools(runtime: Runtime, side: _ComparedImage) -> None:
     try:
         with (
             runnable(runtime, side.ref, side.image) as ref,
@@ -117,7 +117,9 @@ def _ask_tools(runtime: Runtime, side: _Side) -> None:
         side.tools = {n: (tool.version or "present") if tool.works else "broken" for n, tool in tools.items()}
 
 
-def _table(a: _Side, b: _Side, sections: Mapping[str, Sequence[Difference]]) -> Iterator[str]:
+def _table(
+    a: _ComparedImage, b: _ComparedImage, sections: Mapping[str, Sequence[Difference]]
+) -> Iterator[str]:
     growth = (b.image.size - a.image.size) / 1e6
     rows = [
         ["", a.ref, b.ref],

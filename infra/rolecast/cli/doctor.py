@@ -6,8 +6,8 @@ from dataclasses import asdict, replace
 
 from rolecast.cli import add_runtime_argument
 from rolecast.cli.outcome import Outcome
+from rolecast.doctor import Finding
 from rolecast.doctor.engine import examine_engine
-from rolecast.doctor.finding import Finding
 from rolecast.doctor.machine import examine_certificates, examine_disks, examine_settings
 from rolecast.doctor.mirrors import examine_mirrors
 from rolecast.doctor.native import examine_native

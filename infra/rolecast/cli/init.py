@@ -3,10 +3,9 @@
 import argparse
 import json
 import os
-import sys
 from pathlib import Path
 
-from rolecast.cli.outcome import Outcome
+from rolecast.cli.outcome import Outcome, show
 from rolecast.errors import UsageError, suggest
 from rolecast.spec.reader import read
 from rolecast.spec.schema import json_schema
@@ -46,25 +45,29 @@ def run(args: argparse.Namespace) -> Outcome:
         return Outcome(0, {"schema": schema}, schema_text)
     for taken in filter(os.path.lexists, (SPEC, SPEC.with_suffix(".yml"))):
         raise UsageError(f"{taken} exists, and is left as it is", "to start afresh, move it away.")
-    body, notes = _fitted(args.project, args.config) if args.project else (_starter(args.name or "dev"), [])
+    body, notes = (
+        _spec_for_project(args.project, args.config)
+        if args.project
+        else (_spec_from_shipped(args.name or "dev"), [])
+    )
     text = f"# yaml-language-server: $schema=./{SCHEMA}\n{body}"
     files = {SPEC: text} if os.path.lexists(SCHEMA) else {SCHEMA: schema_text + "\n", SPEC: text}
     for path, content in files.items():
         with path.open("x", encoding="utf-8") as file:
             file.write(content)
     for note in notes:
-        print(f"note: {note}", file=sys.stderr)
-    print("next: `rolecast build` makes the image, and `rolecast shell` enters it.", file=sys.stderr)
+        show(f"note: {note}")
+    show("next: `rolecast build` makes the image, and `rolecast shell` enters it.")
     return Outcome(0, {"files": [*map(str, files)], "notes": notes}, "\n".join(map(str, files)))
 
 
-def _fitted(project: Path, configs: list[str]) -> tuple[str, list[str]]:
+def _spec_for_project(project: Path, configs: list[str]) -> tuple[str, list[str]]:
     from rolecast.checkout.starter import spec_for
 
     return spec_for(project, configs)
 
 
-def _starter(name: str) -> str:
+def _spec_from_shipped(name: str) -> str:
     """Returns a shipped image's spec, with more keys as comments."""
     shipped = shipped_images()
     if name not in shipped:

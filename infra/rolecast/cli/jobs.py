@@ -20,14 +20,14 @@ _GITHUB_LIMIT = 256
 
 
 @dataclass(frozen=True)
-class Job:
+class CiJob:
     name: str
     command: str
     #: Such as "arm64", to choose a runner by. Empty without --platform.
     arch: str
 
 
-def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, per_platform: bool) -> Job:
+def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, per_platform: bool) -> CiJob:
     """Returns the job that builds a variant as it was planned, with every option that shapes the image."""
     _refuse_secrets(variant, args.extra_vars)
     grid = combinations(variant.target.spec.matrix, variant.target.document)
@@ -55,7 +55,7 @@ def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, pe
     words = ["rolecast", "build", *filter(None, [args.target])]
     words += [f"{option}={value}" for option, values in options.items() for value in values if value]
     words += [switch for switch, is_on in switches.items() if is_on]
-    return Job(variant.refs[0], shlex.join(words), (platform or "").partition("/")[2])
+    return CiJob(variant.refs[0], shlex.join(words), (platform or "").partition("/")[2])
 
 
 def _refuse_secrets(variant: Variant, extra_vars: Sequence[str]) -> None:
@@ -72,7 +72,7 @@ def _refuse_secrets(variant: Variant, extra_vars: Sequence[str]) -> None:
                 raise UsageError(f"-e {name} looks like a secret, and the jobs' commands would show it", hint)
 
 
-def _github(jobs: Sequence[Job]) -> str:
+def _github(jobs: Sequence[CiJob]) -> str:
     """Returns a job's `strategy.matrix`, on one line as $GITHUB_OUTPUT wants it."""
     if len(jobs) > _GITHUB_LIMIT:
         raise UsageError(
@@ -81,7 +81,7 @@ def _github(jobs: Sequence[Job]) -> str:
     return json.dumps({"include": [asdict(job) for job in jobs]})
 
 
-def _gitlab(jobs: Sequence[Job]) -> str:
+def _gitlab(jobs: Sequence[CiJob]) -> str:
     """Returns jobs for a child pipeline. It always names the stages, since GitLab refuses an empty file."""
     pipeline: dict[str, object] = {"stages": ["build", "test", "deploy"]}
     for job in jobs:
@@ -91,4 +91,4 @@ def _gitlab(jobs: Sequence[Job]) -> str:
     return yaml.safe_dump(pipeline, sort_keys=False, width=1 << 20).rstrip()
 
 
-SYSTEMS: Mapping[str, Callable[[Sequence[Job]], str]] = {"github": _github, "gitlab": _gitlab}
+SYSTEMS: Mapping[str, Callable[[Sequence[CiJob]], str]] = {"github": _github, "gitlab": _gitlab}

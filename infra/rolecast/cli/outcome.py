@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TextIO
 
 #: What precedes a line's last column: a label, or the columns up to a gap.
-_MARGIN = re.compile(r".*  (?=\S)|(error|warning|hint): ")
+_MARGIN = re.compile(r".*  (?=\S)|(error|warning|hint|note|next): ")
 
 
 @dataclass(frozen=True)
@@ -21,13 +21,17 @@ class Outcome:
     text: str = ""
 
 
+def show(text: str) -> None:
+    print(wrapped(text, sys.stderr), file=sys.stderr, flush=True)
+
+
 def show_error(message: str, hint: str = "") -> None:
     hint = "\n      ".join(hint.splitlines())
-    print(wrapped(f"error: {message}" + f"\nhint: {hint}" * bool(hint), sys.stderr), file=sys.stderr)
+    show(f"error: {message}" + f"\nhint: {hint}" * bool(hint))
 
 
 def show_warning(message: str) -> None:
-    print(wrapped(f"warning: {message}", sys.stderr), file=sys.stderr)
+    show(f"warning: {message}")
 
 
 def wrapped(text: str, stream: TextIO) -> str:

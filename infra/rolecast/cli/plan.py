@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> Outcome:
 
 
 def _jobs(args: argparse.Namespace) -> Outcome:
-    from rolecast.cli.jobs import SYSTEMS, Job, job_for
+    from rolecast.cli.jobs import SYSTEMS, CiJob, job_for
 
     args.cache_from = list(dict.fromkeys([*args.cache_from, *args.cache_to]))
     args.cache_to = args.cache_to or [*args.cache_from, *find_target(args.target).spec.cache_from][:1]
@@ -52,7 +52,7 @@ def _jobs(args: argparse.Namespace) -> Outcome:
     platforms = list(dict.fromkeys(args.platform))
     several = len(platforms) > 1
     results: list[api.ImageResult] = []
-    jobs: list[Job] = []
+    jobs: list[CiJob] = []
     for platform in platforms or [None]:
         options = build_options.read(args, platform=platform, push=True, per_platform=several, cache_to=())
         with Display(args.quiet, show_steps=False) as display:

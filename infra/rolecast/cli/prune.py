@@ -2,7 +2,6 @@
 
 import argparse
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -10,7 +9,7 @@ from rich.filesize import decimal
 
 from rolecast import settings
 from rolecast.cli import add_runtime_argument
-from rolecast.cli.outcome import Outcome, show_error
+from rolecast.cli.outcome import Outcome, show, show_error
 from rolecast.errors import SurroundingsError
 from rolecast.prune import Removed, prune_cache, prune_engine
 from rolecast.runtime.docker.runtime import DockerRuntime
@@ -33,7 +32,7 @@ def run(args: argparse.Namespace) -> Outcome:
     cache, needs_engine = settings.cache_dir(), chosen_runtime(args.runtime) == "docker"
 
     def waiting() -> None:
-        print(f"waiting for the commands that use {cache} to end", file=sys.stderr, flush=True)
+        show(f"waiting for the commands that use {cache} to end")
 
     removed, kept = prune_cache(
         cache, args.keep, args.dry_run, waiting, args.content_tags, args.native_images
@@ -61,7 +60,7 @@ def _engine(is_needed: bool) -> DockerRuntime | None:
     except SurroundingsError:
         if is_needed:
             raise
-    print("no engine answers, so only the cache was pruned", file=sys.stderr)
+    show("no engine answers, so only the cache was pruned")
     return None
 
 

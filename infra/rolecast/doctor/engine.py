@@ -5,13 +5,13 @@ import re
 from collections.abc import Iterator
 from urllib.parse import urlsplit
 
-from rolecast.doctor.finding import Finding, in_background
+from rolecast.doctor import Finding, in_background
 from rolecast.errors import SurroundingsError
 from rolecast.runtime.docker.client import Engine
 from rolecast.runtime.docker.identity import Identity, address, identify
 from rolecast.runtime.docker.terminal import find_client
 
-#: That of Docker 20.10, the oldest engine that is tested.
+#: The API version of Docker 20.10, the oldest engine that is tested.
 _OLDEST_API = (1, 41)
 _ADDRESSES = ("http_proxy", "https_proxy", "all_proxy", "pip_index_url", "rolecast_debian_mirror")
 _LOOPBACK = re.compile(r"(\w+://)?([^/]*@)?(localhost|127\.[\d.]+|\[::1\])([:/]|$)")
@@ -22,7 +22,7 @@ def examine_engine(timeout: float) -> tuple[Identity | None, list[Finding]]:
         engine = in_background(lambda: identify(Engine()), timeout)()
     except SurroundingsError as error:
         return None, [_unreachable(error), _client()]
-    return engine, [Finding("engine", "pass", describe(engine)), *oddities(engine), _client()]
+    return engine, [Finding("engine", "pass", describe(engine)), *engine_warnings(engine), _client()]
 
 
 def describe(engine: Identity) -> str:
@@ -36,7 +36,7 @@ def describe(engine: Identity) -> str:
     return ", ".join(traits)
 
 
-def oddities(engine: Identity) -> Iterator[Finding]:
+def engine_warnings(engine: Identity) -> Iterator[Finding]:
     if tuple(map(int, engine.api_version.split("."))) < _OLDEST_API:
         cause = f"its API, {engine.api_version}, is older than any that rolecast is tested with"
         yield Finding("engine.version", "warn", cause, "upgrade to Docker 20.10, Podman 4.3 or later.")

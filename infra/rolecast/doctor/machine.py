@@ -10,7 +10,7 @@ from pathlib import Path
 from rich.filesize import decimal
 
 from rolecast import settings
-from rolecast.doctor.finding import Finding
+from rolecast.doctor import Finding
 from rolecast.errors import UsageError
 from rolecast.net import trust
 from rolecast.runtime.docker.identity import Identity
@@ -50,17 +50,17 @@ def examine_disks(engine: Identity | None) -> Iterator[Finding]:
     except OSError as error:
         yield Finding("disk.cache", "fail", f"cannot write to {cache}: {error.strerror}", elsewhere)
     else:
-        yield room(
+        yield disk_finding(
             "disk.cache", cache, shutil.disk_usage(nearest).free, f"run `rolecast prune`, or {elsewhere}"
         )
     if engine and not engine.remote and os.path.isdir(engine.folder):
         fix = "run `rolecast prune`, and remove images that you no longer need."
-        yield room("disk.engine", Path(engine.folder), shutil.disk_usage(engine.folder).free, fix)
+        yield disk_finding("disk.engine", Path(engine.folder), shutil.disk_usage(engine.folder).free, fix)
     else:
         yield Finding("disk.engine", "skip", "the engine's disk cannot be seen from here")
 
 
-def room(name: str, folder: Path, free: int, fix: str) -> Finding:
+def disk_finding(name: str, folder: Path, free: int, fix: str) -> Finding:
     if free >= _LITTLE_ROOM:
         return Finding(name, "pass", f"{decimal(free)} free for {folder}")
     return Finding(

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
 
-from rolecast.doctor.finding import Finding, in_background
+from rolecast.doctor import Finding, in_background
 from rolecast.errors import RolecastError, UsageError
 from rolecast.net.transfer import NotFoundError, transfer
 from rolecast.net.urls import without_secrets
@@ -16,7 +16,7 @@ from rolecast.packages.apt.release import read_release
 from rolecast.packages.conda import ask_installer
 from rolecast.packages.pip import pip_settings
 
-#: That of the shipped images.
+#: The Debian release of the shipped images.
 _SUITE = "trixie"
 #: The role that installs conda packages knows where to look. It changes the environment, so it runs apart.
 
@@ -43,10 +43,10 @@ def examine_mirrors(timeout: float) -> list[Finding]:
         asked += started
         if not started:
             findings.append(Finding(name, "skip", f"none in {setting}; builds take the public source"))
-    return sorted([*findings, *(_verdict(*each) for each in asked)], key=lambda finding: finding.id)
+    return sorted([*findings, *(_finding_of(*each) for each in asked)], key=lambda finding: finding.id)
 
 
-def _verdict(name: str, setting: str, url: str, answer: Callable[[], object]) -> Finding:
+def _finding_of(name: str, setting: str, url: str, answer: Callable[[], object]) -> Finding:
     shown = without_secrets(url)
     try:
         answer()

@@ -7,25 +7,28 @@ from collections.abc import Callable
 from pathlib import Path
 
 from rolecast import settings
-from rolecast.doctor.finding import Finding
+from rolecast.doctor import Finding
 from rolecast.errors import SurroundingsError
 
 
 def examine_native() -> list[Finding]:
-    """Returns a finding for each thing that it needs. One that depends on a failed one is left out."""
+    """Returns a finding for each requirement, except those that depend on one that failed."""
     if sys.platform != "linux":
         return [Finding("native", "fail", "the native runtime needs Linux", "use an engine.")]
     from rolecast.runtime.native import id_maps, requirements
 
-    findings = [_tried("native.bwrap", requirements.find_bubblewrap), _tried("native.ids", id_maps.check)]
+    findings = [
+        _finding_of("native.bwrap", requirements.find_bubblewrap),
+        _finding_of("native.ids", id_maps.check),
+    ]
     if findings[-1].status == "pass":
-        findings.append(_tried("native.userns", _user_namespace))
+        findings.append(_finding_of("native.userns", _user_namespace))
     if all(finding.status == "pass" for finding in findings):
-        findings += [_tried("native.sandbox", _sandbox), _emulators()]
+        findings += [_finding_of("native.sandbox", _sandbox), _emulators()]
     return findings
 
 
-def _tried(name: str, attempt: Callable[[], str]) -> Finding:
+def _finding_of(name: str, attempt: Callable[[], str]) -> Finding:
     try:
         return Finding(name, "pass", attempt())
     except SurroundingsError as error:

@@ -1,4 +1,4 @@
-"""What steps borrow from the host: its certificates, proxy and indexes. None of it reaches a layer."""
+"""What steps get from the host: its certificates, proxy and indexes. None of it reaches a layer."""
 
 import json
 import os

@@ -19,7 +19,7 @@ class Locked:
 
     #: The versions to which the step is held.
     pins: Sequence[Artifact]
-    #: Those whose files the controller has, with their paths there.
+    #: The pins whose files the controller has, with their paths there.
     files: Mapping[Artifact, Path]
     #: Whether those files are all that the tool may have, so that it must not ask an index.
     offline: bool = False
@@ -53,7 +53,7 @@ class PackageManager:
     logs: Sequence[str] = ()
     #: Whether a step that the spec lists under `unpinned` takes these files afresh.
     floats_if_unpinned = False
-    #: Whether to fetch a later step's locked files early. Not for those of steps that often stay cached.
+    #: Whether to fetch a later step's locked files early. False if such steps often stay cached.
     is_fetched_early = False
     #: A shell command that runs in the background for as long as the container does.
     service = ""

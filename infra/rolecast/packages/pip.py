@@ -75,7 +75,7 @@ class Pip(PackageManager):
         return super().needs_network(locked) or any(pin.group == _DIRECT for pin in locked.pins)
 
     def pin(self, locked: Locked) -> dict[str, str]:
-        """The gateway is for `pip install` alone, since no other command of pip's reports what it takes."""
+        """Returns the settings. Only `pip install` gets the gateway, since only it reports its downloads."""
         constraints = f"{LOCKED}/constraints.txt" * bool(locked.versions)
         settings = {
             "constraint": constraints,

@@ -52,7 +52,7 @@ def identity(url: str) -> tuple[str, str]:
 
 
 def is_pin_of(pin: dict[str, Any], name: str, server: str) -> bool:
-    """A name that held a secret is hashed. Locks of release 0.1 do not say which server."""
+    """Says whether a pin is for this file. A name with a secret is hashed, and old locks have no server."""
     return pin["name"] in (name, _hashed(name)) and pin["group"] in ("", server)
 
 

@@ -15,8 +15,7 @@ from rolecast.masking import Secrets, hide_logins
 from rolecast.packages import host
 from rolecast.provision import failures, messages, process
 from rolecast.provision.exec_server import ExecServer
-from rolecast.provision.job import Job
-from rolecast.provision.messages import Channel, Fingerprint, Message
+from rolecast.provision.messages import Channel, Fingerprint, Job, Message
 from rolecast.provision.task_progress import TaskFollower
 from rolecast.runtime import Process
 from rolecast.spec import PlaybookRun, Target
@@ -39,7 +38,7 @@ class StepHandler(Protocol):
         """The files in /etc/rolecast, as the steps so far have left them."""
 
     def reached(self, step: messages.StepReached, fingerprint: Fingerprint) -> Message:
-        """Returns `Run`, `Restore` or `Skip`."""
+        """Returns `RunTasks`, `Restore` or `Skip`."""
 
     def ended(self, step: messages.StepEnded) -> None: ...
 
@@ -150,7 +149,7 @@ class AnsibleRun:
             scratch=str(scratch),
             cache=str(self.cache) if self.cache else None,
             python=self.python,
-            borrowed=host.environment(self.epoch),
+            host_env=host.environment(self.epoch),
             connection=settings.connection(),
             verbose=self.verbose,
             provided=self.provided,

@@ -24,14 +24,14 @@ from rolecast.masking import hide
 from rolecast.net.artifacts import Artifact
 from rolecast.net.urls import hashed
 from rolecast.provision import process
-from rolecast.provision.job import LOCALE
+from rolecast.provision.messages import LOCALE
 from rolecast.spec.reader import read, shown
 from rolecast.spec.values import as_yaml
 
 if TYPE_CHECKING:
     from rolecast.provision.galaxy_pins import Requirement
 
-#: Their section in a lock.
+#: The lock's section for roles and collections.
 SECTION = "requirements.yml"
 _FILES = [
     f"{folder}requirements.{end}" for folder in ("", "roles/", "collections/") for end in ("yml", "yaml")
@@ -60,7 +60,7 @@ class Requirements:
 
     @property
     def artifacts(self) -> list[Artifact]:
-        """The pins of what is installed, but for local sources."""
+        """The pins of what is installed, except from local sources."""
         if self.folder is None or self.missing:
             return []
         return [Artifact(**each) for each in json.loads((self.folder / "pins.json").read_bytes())]
@@ -137,18 +137,18 @@ class Requirements:
             errors="replace",
         )
         if done.returncode:
-            said = done.stderr.strip() or done.stdout
-            raise _error(self._files[0], said.replace(str(file), str(self._files[0])))
+            output = done.stderr.strip() or done.stdout
+            raise _error(self._files[0], output.replace(str(file), str(self._files[0])))
 
     def _content(self) -> Iterator[object]:
         """Yields the requirements, their pins, and a fingerprint of each source on this machine."""
-        places = PathNames(self._project)
-        hasher = InputHasher(places, {}, None)
+        paths = PathNames(self._project)
+        hasher = InputHasher(paths, {}, None)
         yield sorted(pin.sha256 for pin in self._pins.files(SECTION))
         for each in self._wanted:
             yield each.section, dict(each.fields)
             for kind, path in _local_inputs(self._project, each):
-                yield hasher.fingerprint(f"{kind}:{places.name(str(path))}")
+                yield hasher.fingerprint(f"{kind}:{paths.name(str(path))}")
 
 
 def _token_file(environment: Mapping[str, str]) -> Path:
@@ -164,13 +164,13 @@ def _token_file(environment: Mapping[str, str]) -> Path:
     return Path(os.path.expanduser(home or "~/.ansible"), "galaxy_token").absolute()
 
 
-def _error(file: Path, said: str) -> RolecastError:
-    said = hide(said.partition("Traceback (most recent call last)")[0].strip() or said)
+def _error(file: Path, output: str) -> RolecastError:
+    output = hide(output.partition("Traceback (most recent call last)")[0].strip() or output)
     hint = ""
-    if re.search(r"HTTP Code: 40[13]", said):
+    if re.search(r"HTTP Code: 40[13]", output):
         hint = "put the token in ~/.ansible/galaxy_token, or under [galaxy_server.NAME] in ansible.cfg."
-    kind = SurroundingsError if _UNREACHABLE.search(said) else UsageError
-    return kind(f"cannot install {shown(file)}:\n{said}", hint)
+    kind = SurroundingsError if _UNREACHABLE.search(output) else UsageError
+    return kind(f"cannot install {shown(file)}:\n{output}", hint)
 
 
 def _requirements(project: Path, file: Path, may_include: bool = True) -> Iterator["Requirement"]:

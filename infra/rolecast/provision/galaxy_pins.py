@@ -19,7 +19,7 @@ from rolecast.net.artifacts import Artifact
 from rolecast.net.urls import hashed
 
 _COLLECTIONS = "collections/ansible_collections"
-#: The file of a pin that no requirement names.
+#: The file name in the pin of an indirect dependency.
 _INDIRECT = "dependency.tar"
 
 
@@ -55,7 +55,7 @@ class Requirement:
 
     @property
     def file(self) -> str:
-        """The file of its pin. A pin that has another was made for other words."""
+        """The file name of its pin, which changes with the name and version that are asked for."""
         return f"{hashed(json.dumps([self.name, str(self.fields.get('version', ''))]))}.tar"
 
     def at(self, version: str) -> "Requirement":
@@ -89,7 +89,7 @@ def packed(
     """Keeps an archive of each of these folders among the downloads, and yields its pin."""
     files = {(each.section, each.name): each.file for each in wanted}
     for (section, name), path in sorted(paths.items()):
-        version = _settled_version(path)
+        version = _normalize_version(path)
         with tempfile.NamedTemporaryFile(dir=folder.parent) as archive:
             with tarfile.open(archive.name, "w") as tar:
                 tar.add(path, path.relative_to(folder), filter=_without_owner_and_time)
@@ -104,8 +104,8 @@ def unpack(archive: Path, folder: Path) -> None:
         tar.extractall(folder, filter="data")
 
 
-def _settled_version(path: Path) -> str:
-    """Returns a role's or collection's version, and takes the date out of a role's note of it."""
+def _normalize_version(path: Path) -> str:
+    """Returns a role's or collection's version, and removes the date from a role's install info."""
     if (note := path / "meta/.galaxy_install_info").is_file():
         version = "".join(str(yaml.safe_load(note.read_bytes()).get("version") or "").split())
         note.write_text(f"version: {json.dumps(version)}\n")

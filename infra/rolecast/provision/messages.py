@@ -1,19 +1,50 @@
-"""The messages between rolecast and the runner, and the channel that carries them.
+"""What passes between rolecast and the runner: the job, the messages, and the channel that carries them.
 
-For each step the runner sends `StepReached`. rolecast may ask for fingerprints, and then answers with `Run`,
-`Restore` or `Skip`. After `Run` the runner sends `StepEnded` and waits for `Continue`, or sends `StepFailed`.
-Its last message is `Finished` or `Refused`.
+For each step the runner sends `StepReached`. rolecast may ask for fingerprints, and then answers with
+`RunTasks`, `Restore` or `Skip`. After `RunTasks` the runner sends `StepEnded` and waits for `Continue`, or
+sends `StepFailed`. Its last message is `Finished` or `Refused`.
 """
 
 import json
+import sys
 import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from multiprocessing.connection import Connection
 from typing import Any
 
 #: Asks the runner for the present fingerprint of each of these inputs.
 Fingerprint = Callable[[Iterable[str]], Mapping[str, str]]
+#: Ansible refuses to start without a UTF-8 locale. It always gets this one, whatever the host's is.
+LOCALE = "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8"
+
+
+@dataclass(frozen=True)
+class Job:
+    """What the runner is started with."""
+
+    project: str
+    playbook: str
+    #: For a spec with `roles` or `tasks`: the YAML that is read in place of the spec at `playbook`.
+    playbook_text: str
+    #: Options for ansible-playbook.
+    options: Sequence[str]
+    #: Where the project's requirements are installed.
+    galaxy: str | None
+    #: A temporary folder, removed when the playbook ends.
+    scratch: str
+    #: The cache folder. None in a plan, which writes nothing.
+    cache: str | None
+    #: The interpreter in the container.
+    python: str
+    #: The environment variables that steps get from the host. They appear in facts, but not in records.
+    host_env: Mapping[str, str]
+    connection: str
+    verbose: int
+    #: The environment that the roles of earlier playbooks provide, for the variable `rolecast_env`.
+    provided: Mapping[str, str] = field(default_factory=dict)
+    #: The descriptor of the socket to rolecast.
+    channel: int = -1
 
 
 @dataclass(frozen=True)
@@ -134,7 +165,7 @@ class AskFingerprints(Message):
 
 
 @dataclass(frozen=True)
-class Run(Message):
+class RunTasks(Message):
     #: A label that changes whenever the container does.
     container: str
     #: The locked files that the step is to use.

@@ -13,8 +13,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from rolecast.provision.job import Job
-from rolecast.provision.messages import Channel
+from rolecast.provision.messages import Channel, Job
 
 #: Settings that override the project's ansible.cfg.
 _SETTINGS = {

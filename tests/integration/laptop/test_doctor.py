@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from rolecast.doctor.machine import room
+from rolecast.doctor.machine import disk_finding
 from support import docker, rolecast
 
 PODMAN = {"Version": "4.3.1", "Components": [{"Name": "Podman Engine"}]}
@@ -155,5 +155,5 @@ def test_the_native_runtime_is_examined_and_fails_only_where_it_would_be_used(do
 
 
 def test_little_room_warns_and_none_fails():
-    statuses = [room("disk.cache", Path("/"), int(gb * 10**9), "prune").status for gb in (0.5, 5, 50)]
+    statuses = [disk_finding("disk.cache", Path("/"), int(gb * 10**9), "prune").status for gb in (0.5, 5, 50)]
     assert statuses == ["fail", "warn", "pass"]

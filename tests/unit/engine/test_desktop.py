@@ -4,7 +4,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from rolecast.doctor.engine import oddities
+from rolecast.doctor.engine import engine_warnings
 from rolecast.runtime.docker.identity import identify
 from rolecast.shell.host_login import borrow
 
@@ -19,7 +19,7 @@ def identity(info):
 @pytest.mark.parametrize(("info", "fix"), [(DESKTOP, "host networking"), (ROOTLESS, "native"), ({}, None)])
 def test_a_proxy_on_loopback_gets_a_warning_where_steps_cannot_reach_it(monkeypatch, info, fix):
     monkeypatch.setenv("https_proxy", "http://ann:secret@localhost:3128")
-    warnings = [*oddities(identity(info))]
+    warnings = [*engine_warnings(identity(info))]
     assert [fix in each.fix and "https_proxy" in each.cause for each in warnings] == ([True] if fix else [])
     assert "secret" not in str(warnings)
 

@@ -6,7 +6,7 @@ from rolecast.errors import SurroundingsError
 from rolecast.packages.apt.manager import HISTORY as APT_HISTORY
 from rolecast.packages.apt.manager import LOG as APT_LOG
 from rolecast.packages.apt.manager import PLANNED as APT_PLANNED
-from rolecast.packages.download_log import downloads_of
+from rolecast.packages.managers import downloads_of
 from rolecast.packages.pip import LOG as PIP_LOG
 from rolecast.packages.rpm import manager as rpm
 

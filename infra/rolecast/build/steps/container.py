@@ -14,7 +14,7 @@ from rolecast.masking import Secrets
 from rolecast.net.artifacts import Artifact
 from rolecast.oci.image import Image
 from rolecast.oci.tars import END, member, tar_of
-from rolecast.packages import download_log, host
+from rolecast.packages import host, managers
 from rolecast.packages.apt import lists as apt_lists
 from rolecast.packages.manager import BUNDLE, PackageManager
 from rolecast.packages.managers import MANAGERS
@@ -113,18 +113,18 @@ class StepContainer:
             each for each in MANAGERS.values() if each.hook_after and self._read(each.hook_after)
         ]
         self._run_hooks("after")
-        texts = self._read(download_log.LOGS)
+        texts = self._read(managers.LOGS)
         changes = layers.take(
             (lambda: self._start_copy(below)) if below else None,
             secrets,
             [project] if project else [],
             prefixes,
-            download_log.INSTALLATION_FILES,
+            managers.INSTALLATION_FILES,
             credentials.PATHS,
         )
-        texts |= self._read(download_log.files_to_read(changes.noted))
-        artifacts, unpinned = download_log.downloads_of(texts, changes.noted)
-        layers.agent.ask("delete", paths=download_log.leftovers(texts))
+        texts |= self._read(managers.files_to_read(changes.noted))
+        artifacts, unpinned = managers.downloads_of(texts, changes.noted)
+        layers.agent.ask("delete", paths=managers.leftovers(texts))
         lists = apt_lists.save(layers, secrets, artifacts if self._closed else ())
         changed = provides.FOLDER in changes.touched
         provided = provides.files_in(self._container.get(provides.FOLDER)) if changed else None

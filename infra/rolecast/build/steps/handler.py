@@ -190,7 +190,7 @@ class Steps:
         container = build.pool.expect_step(
             below, None if is_standalone else state.apt_lists, state.python, pins
         )
-        return messages.Run(container, pins.for_ansible())
+        return messages.RunTasks(container, pins.for_ansible())
 
     def _completed(self, output: StepOutput, step: messages.StepEnded, running: _Running) -> StepOutput:
         """Adds what Ansible reports of a step to what its container showed, and leaves out secrets."""

@@ -9,8 +9,7 @@ import time
 import warnings
 from pathlib import Path
 
-from rolecast.provision.job import LOCALE, Job
-from rolecast.provision.messages import Channel, Refused
+from rolecast.provision.messages import LOCALE, Channel, Job, Refused
 from rolecast.provision.runner import compat
 
 

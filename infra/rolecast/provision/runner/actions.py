@@ -37,7 +37,7 @@ def install(runner: RunnerState) -> None:
         # Innermost: it suspends the trace for a shipped plugin, and must do so for that plugin alone.
         reads.watch_action(action, runner.trace, runner.journal)
         # Before the next adds variables, so that it sees the task as the role wrote it.
-        locations.watch_action(action, runner.trace, runner.places)
+        locations.watch_action(action, runner.trace, runner.paths)
         runner.downloads.pin_action(action)
         # Outermost: it may run all the above twice, or not at all.
         _adapt_server_task(runner, action)
@@ -81,8 +81,8 @@ def _run_package_task(task: Any, run: Function, kwargs: dict[str, Any]) -> Any:
     if task.async_val and not updates:  # its result comes too late for a second attempt
         _fetch_if_none()
     result = run(**kwargs)
-    said = f"{result.get('msg')} {result.get('stderr')}"
-    if updates or not result.get("failed") or not _LACKS_LISTS.search(said):
+    output = f"{result.get('msg')} {result.get('stderr')}"
+    if updates or not result.get("failed") or not _LACKS_LISTS.search(output):
         return result
     args.pop("update-cache", None)
     args.update(update_cache=True, cache_valid_time=0, update_cache_retries=2)

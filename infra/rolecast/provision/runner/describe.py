@@ -113,20 +113,20 @@ def scopes(task: Any) -> list[Mapping[str, Any]]:
 
 
 class Describer:
-    def __init__(self, places: PathNames) -> None:
-        self._places = places
+    def __init__(self, paths: PathNames) -> None:
+        self._paths = paths
 
     def play(self, play: Any) -> Any:
-        return [keywords(play, _PLAY_ONLY), self._places.name(play._loader.get_basedir())]
+        return [keywords(play, _PLAY_ONLY), self._paths.name(play._loader.get_basedir())]
 
     def role_id(self, role: Any) -> str:
         """Returns an id that two roles share if Ansible treats them as one, and so runs them once."""
         identity = dict(role._get_hash_dict())
-        return digest(plain(identity | {"path": self._places.name(identity["path"])}))[:16]
+        return digest(plain(identity | {"path": self._paths.name(identity["path"])}))[:16]
 
     def file(self, task: Any) -> str:
         path = task._origin.path if task._origin else None
-        return self._places.name(path) if path else ""
+        return self._paths.name(path) if path else ""
 
     def mention(self, task: Any) -> str:
         """Returns words that name a task. Its name is left untemplated, since a value may be a secret."""

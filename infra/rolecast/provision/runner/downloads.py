@@ -17,7 +17,7 @@ from rolecast.lock.fetcher import cached_path
 from rolecast.net.artifacts import Artifact
 from rolecast.net.urls import without_secrets
 from rolecast.packages import git, url_hook
-from rolecast.provision.job import Job
+from rolecast.provision.messages import Job
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.trace import OFF, Trace
 
@@ -116,9 +116,9 @@ def _unpack(action: Any, snapshot: str) -> str:
     """Makes a repository of a snapshot, where the task runs, and returns its folder."""
 
     def shell(script: str) -> str:
-        if (said := action._low_level_execute_command(script))["rc"]:
-            raise AnsibleActionFail(f"cannot unpack the locked git repository: {said['stderr']}")
-        return str(said["stdout"]).strip()
+        if (output := action._low_level_execute_command(script))["rc"]:
+            raise AnsibleActionFail(f"cannot unpack the locked git repository: {output['stderr']}")
+        return str(output["stdout"]).strip()
 
     folder = shell('mkdir -p "$ROLECAST_TMP" && mktemp -d "$ROLECAST_TMP/git-XXXXXX"').splitlines()[-1]
     action._connection.put_file(snapshot, f"{folder}/snapshot")

@@ -126,7 +126,7 @@ class Fingerprints:
             passwords = [secret.bytes.hex() for _, secret in self._strategy._loader._vault.secrets or ()]
             return [passwords, plain(value)]
         if name in _PATHS and isinstance(value, str):
-            return self._runner.places.name(value)
+            return self._runner.paths.name(value)
         if _TRANSIENT.fullmatch(name) or name in _OF_THIS_RUN[:2]:
             return None
         if name == "ansible_facts" and isinstance(value, Mapping):
@@ -171,7 +171,7 @@ class Fingerprints:
         if path and any(within(path, folder) for folder in later):
             path = None
         code = [
-            f"{part}:{self._runner.places.name(where)}"
+            f"{part}:{self._runner.paths.name(where)}"
             for part, where in plugins.code_of(kind, path)
             if not any(within(where, folder) for folder in later)
         ]
@@ -207,7 +207,7 @@ class Fingerprints:
         with self._runner.trace.limited(OFF):
             found = [[name, value] for name, value in os.environ.items() if name.startswith("ANSIBLE_")]
             for path, parser in constants.config._parsers.items():
-                where = self._runner.places.name(path)
+                where = self._runner.paths.name(path)
                 for section in parser.sections():
                     found += [
                         [f"{section}.{key}", where, value] for key, value in parser.items(section, raw=True)

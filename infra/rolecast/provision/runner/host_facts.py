@@ -19,7 +19,7 @@ from typing import Any
 from ansible._internal._datatag._tags import TrustedAsTemplate
 from ansible.errors import AnsibleError
 
-from rolecast.provision.job import LOCALE, Job
+from rolecast.provision.messages import LOCALE, Job
 from rolecast.provision.runner.routing import CONNECTION_PLUGINS, HOST, route
 
 _OF_THE_HOST = re.compile(
@@ -67,7 +67,7 @@ class HostFacts:
                 del stored[name]
                 stored[_INTERFACES] = True
         if isinstance(environment := facts.get("ansible_env"), Mapping):
-            stored["ansible_env"] = {k: v for k, v in environment.items() if self._job.borrowed.get(k) != v}
+            stored["ansible_env"] = {k: v for k, v in environment.items() if self._job.host_env.get(k) != v}
         return stored
 
     def restore(self, stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -76,13 +76,13 @@ class HostFacts:
         if facts.pop(_INTERFACES, False):
             facts |= {name: _stand_in(name) for name in _local_interfaces()}
         if isinstance(environment := facts.get("ansible_env"), Mapping):
-            facts["ansible_env"] = {name: _stand_in(name) for name in self._job.borrowed} | dict(environment)
+            facts["ansible_env"] = {name: _stand_in(name) for name in self._job.host_env} | dict(environment)
         return facts
 
     def value(self, name: str) -> Any:
-        """Returns a fact or a borrowed variable. None for an interface that the container does not have."""
-        if name in self._job.borrowed:
-            return self._job.borrowed[name]
+        """Returns a fact or a variable from the host. None for an interface that the container lacks."""
+        if name in self._job.host_env:
+            return self._job.host_env[name]
         if name not in self._known() and "gathered" not in self._known():
             self._keep(self._gather(name) | self._known() | {"gathered": True})
         return self._known().get(name)

@@ -38,9 +38,9 @@ _INCLUDE_FIELDS = (
 
 
 class Journal:
-    def __init__(self, trace: Trace, places: PathNames, host_facts: HostFacts) -> None:
-        self._trace, self._places, self._host_facts = trace, places, host_facts
-        self._describer = Describer(places)
+    def __init__(self, trace: Trace, paths: PathNames, host_facts: HostFacts) -> None:
+        self._trace, self._paths, self._host_facts = trace, paths, host_facts
+        self._describer = Describer(paths)
         self._entries: list[list[Any]] | None = None
         self._tasks: Sequence[Any] = ()
         self._play: Any = None
@@ -83,7 +83,7 @@ class Journal:
                 self.add("ran", role, flags)
         entries, self._entries = self._entries, None
         try:
-            return codec.encode(entries, self._places.name)
+            return codec.encode(entries, self._paths.name)
         except (TypeError, ValueError):
             pairs = zip(entries or (), self.made_by, strict=True)
             task = next((task for entry, task in pairs if not codec.can_encode(entry)), "a task")
@@ -91,7 +91,7 @@ class Journal:
             return ""
 
     def replay(self, text: str, tasks: Sequence[Any], iterator: Any) -> None:
-        for kind, *args in codec.decode(text, self._places.path):
+        for kind, *args in codec.decode(text, self._paths.path):
             if kind in _SETTERS:
                 getattr(iterator._variable_manager, kind)(*args)
             elif kind == "gathered":
@@ -112,7 +112,7 @@ class Journal:
             elif kind == "ran":
                 self._restored_roles[args[0]] = args[1]
             elif kind == "plugins":
-                ansible.playbook.role.add_all_plugin_dirs(self._places.path(args[0]))
+                ansible.playbook.role.add_all_plugin_dirs(self._paths.path(args[0]))
             elif kind == "named":
                 self._play.roles.append(_name_only(*args))
             elif kind == "included":
@@ -197,7 +197,7 @@ class Journal:
         }
         if folders := set(filter(os.path.isdir, folders)):
             self.plugin_folders |= folders
-            self.add("plugins", self._places.name(role_path))
+            self.add("plugins", self._paths.name(role_path))
             for folder in folders:
                 self._trace.note_path("tree", folder)
 

@@ -36,8 +36,8 @@ _LOCAL = ("assert", "debug", "fail", "include_vars", "set_fact", "validate_argum
 _UPLOADING = ("assemble", "copy", "template", "unarchive", "uri")
 
 
-def install(trace: Trace, places: PathNames) -> None:
-    folders_in = functools.partial(_folders_in, places)
+def install(trace: Trace, paths: PathNames) -> None:
+    folders_in = functools.partial(_folders_in, paths)
 
     def fetch(original: Function, *args: Any, **kwargs: Any) -> Any:
         """Notes a template that gets the path from a variable or a lookup, and looks into it."""
@@ -61,7 +61,7 @@ def install(trace: Trace, places: PathNames) -> None:
             for value in (*args, *kwargs.values()):
                 for folder in folders_in(value):
                     is_file_name = (
-                        short == "basename" and f"{folder}/" in value and not value.endswith(places.project)
+                        short == "basename" and f"{folder}/" in value and not value.endswith(paths.project)
                     )
                     if not is_file_name and folder not in folders_in(result):
                         trace.note("location:")
@@ -70,14 +70,14 @@ def install(trace: Trace, places: PathNames) -> None:
         return function if _BLIND.fullmatch(short) else watched
 
 
-def watch_action(action: Any, trace: Trace, places: PathNames) -> None:
+def watch_action(action: Any, trace: Trace, paths: PathNames) -> None:
     """Notes a task that sends the path into the container, where its use cannot be followed."""
-    if plugins.origin(action._original_path) != plugins.SHIPPED and _folders_in(places, _sent(action._task)):
+    if plugins.origin(action._original_path) != plugins.SHIPPED and _folders_in(paths, _sent(action._task)):
         trace.note("location:")
 
 
-def _folders_in(places: PathNames, value: object) -> list[str]:
-    return [f for f in (places.project, places.checkout) if f in value] if isinstance(value, str) else []
+def _folders_in(paths: PathNames, value: object) -> list[str]:
+    return [f for f in (paths.project, paths.checkout) if f in value] if isinstance(value, str) else []
 
 
 def _inspects(source: object) -> bool:

@@ -19,8 +19,7 @@ from ansible.plugins.loader import lookup_loader
 
 from rolecast.cache.paths import PathNames, within
 from rolecast.errors import suggest
-from rolecast.provision.job import Job
-from rolecast.provision.messages import Channel, Finished, Refused, RoleShadowed
+from rolecast.provision.messages import Channel, Finished, Job, Refused, RoleShadowed
 from rolecast.provision.runner import actions, locations, module_utils, reads, routing, start_up
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.report import Callback
@@ -29,16 +28,16 @@ from rolecast.provision.runner.strategy import StepStrategy
 from rolecast.provision.runner.trace import OFF, UNTRACKED
 from rolecast.settings import SHIPPED
 
-_OF_THE_CONTROLLER = ("file:", "list:", "tree:", "owners:", "env:", "location:", "cwd:")
+_CONTROLLER_INPUTS = ("file:", "list:", "tree:", "owners:", "env:", "location:", "cwd:")
 
 
 def run(job: Job, channel: Channel, started: int) -> None:
     runner = RunnerState(job, channel, started)
-    _take_over(runner)
-    _find_content(runner)
+    _replace_plugins(runner)
+    _set_search_paths(runner)
     routing.install(job, runner.trace)
     reads.install(runner.trace, runner.journal, runner.describer)
-    locations.install(runner.trace, runner.places)
+    locations.install(runner.trace, runner.paths)
     lookup_loader.add_directory(os.path.join(os.path.dirname(__file__), "lookup_plugins"))
     runner.journal.install()
     runner.downloads.install()
@@ -69,13 +68,13 @@ def _everything_read(runner: RunnerState, started: int) -> dict[str, str] | None
     names = runner.trace.everything
     if any(name.startswith(UNTRACKED) for name in names):
         return None
-    names |= _read_for_settings(runner.places)
+    names |= _read_for_settings(runner.paths)
     runner.hasher.newest = 0
-    inputs = {name: runner.read(name) for name in sorted(names) if name.startswith(_OF_THE_CONTROLLER)}
+    inputs = {name: runner.read(name) for name in sorted(names) if name.startswith(_CONTROLLER_INPUTS)}
     return inputs if runner.hasher.newest < started <= time.time_ns() and not runner.file_vanished else None
 
 
-def _read_for_settings(places: PathNames) -> set[str]:
+def _read_for_settings(paths: PathNames) -> set[str]:
     """Returns the inputs that Ansible read while it was imported, before reads were traced."""
     files = [ansible.release.__file__, *filter(None, [constants.CONFIG_FILE])]
     if "ANSIBLE_CONFIG" not in os.environ:
@@ -84,10 +83,10 @@ def _read_for_settings(places: PathNames) -> set[str]:
     for parser in constants.config._parsers.values():
         values += [value for section in parser.sections() for _, value in parser.items(section, raw=True)]
     expanded = {name for value in values for name in re.findall(r"\$\{?(\w+)", value)} - {"ROLECAST_TMP"}
-    return {f"file:{places.name(path)}" for path in files} | {f"env:{name}" for name in expanded}
+    return {f"file:{paths.name(path)}" for path in files} | {f"env:{name}" for name in expanded}
 
 
-def _take_over(runner: RunnerState) -> None:
+def _replace_plugins(runner: RunnerState) -> None:
     """Replaces the project's strategy and callback plugins with ours."""
     strategy: Any = StepStrategy
     if runner.job.connection == "mitogen":
@@ -110,7 +109,7 @@ def _take_over(runner: RunnerState) -> None:
             original(cli)
 
 
-def _find_content(runner: RunnerState) -> None:
+def _set_search_paths(runner: RunnerState) -> None:
     job, shipped = runner.job, SHIPPED / "roles"
     own = [job.project, *filter(None, [job.galaxy])]
     configured = list(constants.DEFAULT_ROLES_PATH)

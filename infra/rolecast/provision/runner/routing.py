@@ -21,7 +21,7 @@ from ansible.playbook import Playbook
 from ansible.plugins.loader import connection_loader
 from ansible.vars.plugins import get_vars_from_inventory_sources, get_vars_from_path
 
-from rolecast.provision.job import Job
+from rolecast.provision.messages import Job
 from rolecast.provision.runner import plugins
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.trace import OFF, UNTRACKED, Trace
@@ -84,7 +84,7 @@ def install(job: Job, trace: Trace) -> None:
         original(playbook, file_name=file_name, variable_manager=variable_manager, **kwargs)
         for play in playbook.get_plays():
             if play.hosts != [HOST]:
-                _adopt(play, variable_manager, play._included_path or playbook._basedir)
+                _retarget(play, variable_manager, play._included_path or playbook._basedir)
                 variable_manager._inventory.hosts[HOST].vars.setdefault("rolecast_env", dict(job.provided))
 
     @around(TaskExecutor, "_get_connection")
@@ -145,7 +145,7 @@ def _host_variables() -> dict[str, str]:
     return {"ansible_python_interpreter": route.python, "ansible_async_dir": f"{WORK}/tmp"}
 
 
-def _adopt(play: Any, manager: Any, folder: str) -> None:
+def _retarget(play: Any, manager: Any, folder: str) -> None:
     """Points a play at our host, and gives that the group_vars and host_vars of the play's own hosts."""
     inventory, loader = manager._inventory, play._loader
     if HOST not in inventory.hosts:

@@ -15,7 +15,7 @@ from ansible.plugins.loader import connection_loader, shell_loader
 from ansible.utils.collection_loader import _collection_finder
 
 from rolecast.atomic import read_checked, write_checked
-from rolecast.provision.job import Job
+from rolecast.provision.messages import Job
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.trace import OFF, Trace
 

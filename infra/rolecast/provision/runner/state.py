@@ -6,8 +6,7 @@ from typing import Any
 
 from rolecast.cache.inputs import ABSENT, InputHasher
 from rolecast.cache.paths import PathNames
-from rolecast.provision.job import Job
-from rolecast.provision.messages import Channel, StepFailed
+from rolecast.provision.messages import Channel, Job, StepFailed
 from rolecast.provision.runner.describe import Describer
 from rolecast.provision.runner.downloads import Downloads
 from rolecast.provision.runner.host_facts import HostFacts
@@ -26,11 +25,11 @@ class RunnerState:
         #: When the process started, in nanoseconds.
         self.started = started
         self.host_facts = HostFacts(job)
-        self.places = PathNames(Path(job.project), Path(job.galaxy) if job.galaxy else None)
-        self.hasher = InputHasher(self.places, dict(os.environ), Path(job.cache) if job.cache else None)
-        self.describer = Describer(self.places)
-        self.trace = Trace(job, self.places)
-        self.journal = Journal(self.trace, self.places, self.host_facts)
+        self.paths = PathNames(Path(job.project), Path(job.galaxy) if job.galaxy else None)
+        self.hasher = InputHasher(self.paths, dict(os.environ), Path(job.cache) if job.cache else None)
+        self.describer = Describer(self.paths)
+        self.trace = Trace(job, self.paths)
+        self.journal = Journal(self.trace, self.paths, self.host_facts)
         self.downloads = Downloads(job, self.trace)
         #: Variables that were set from a vault or under no_log.
         self.sensitive: set[str] = set()
@@ -41,7 +40,7 @@ class RunnerState:
         self.ran_a_task = False
         #: Whether a task of the step ran under no_log.
         self.ran_no_log = False
-        #: Whether a file went away between a look at it and its fingerprint.
+        #: Whether a file was deleted after Ansible saw it, and before it was hashed.
         self.file_vanished = False
 
     def read(self, name: str) -> str:

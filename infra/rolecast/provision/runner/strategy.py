@@ -64,7 +64,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
         for number, step in enumerate(steps):
             # Facts and pre_tasks are quick, and often set the variables that standalone steps read.
             ahead = bool(step.role and not step.prefixes and any(later.prefixes for later in steps[number:]))
-            if result := self._take(step, ahead, iterator, play_context):
+            if result := self._run_step(step, ahead, iterator, play_context):
                 return result
             if HOST in play._removed_hosts:  # by meta: end_play or end_host
                 break
@@ -88,7 +88,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
             tasks.append(found[1])
         return [task for task in tasks if task._get_meta() != "role_complete"]
 
-    def _take(self, step: Step, standalone_follows: bool, iterator: Any, play_context: Any) -> int:
+    def _run_step(self, step: Step, standalone_follows: bool, iterator: Any, play_context: Any) -> int:
         runner, journal = self.runner, self.runner.journal
         tasks = self._enter(step, iterator)
         names = [str(role.get_name()) for task in tasks for role in roles_of(task)[-1:]]
@@ -106,7 +106,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
             runner.channel.send(messages.Fingerprinted(fingerprints.of(order.names)))
         if isinstance(order, messages.Restore):
             journal.replay(order.state, step.tasks, iterator)
-        if not isinstance(order, messages.Run):
+        if not isinstance(order, messages.RunTasks):
             return 0
         route.container = order.container
         runner.trace.collect()
@@ -123,7 +123,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
                 replace(runner.failure, sensitive=sensitive) if runner.failure else messages.Closed()
             )
             return result
-        runner.channel.send(self._outcome(fingerprints, iterator, started))
+        runner.channel.send(self._step_ended(fingerprints, iterator, started))
         self._receive()
         return 0
 
@@ -132,7 +132,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
             raise SystemExit(1)
         return message
 
-    def _outcome(self, fingerprints: Fingerprints, iterator: Any, started: int) -> messages.StepEnded:
+    def _step_ended(self, fingerprints: Fingerprints, iterator: Any, started: int) -> messages.StepEnded:
         runner, journal = self.runner, self.runner.journal
         self._close_hidden()
         if HOST in iterator._play._removed_hosts:

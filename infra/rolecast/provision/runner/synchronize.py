@@ -68,7 +68,7 @@ def _on_controller(action: Any, path: str) -> str:
 
 def _note_source(runner: RunnerState, source: str, follows_links: bool) -> None:
     def note(kind: str, path: str | Path) -> None:
-        runner.trace.note(f"{kind}:{runner.places.name(str(path))}")
+        runner.trace.note(f"{kind}:{runner.paths.name(str(path))}")
 
     note("file", source)
     note("owners", source)

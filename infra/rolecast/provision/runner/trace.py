@@ -18,7 +18,7 @@ from typing import Any
 
 import rolecast
 from rolecast.cache.paths import PathNames, within
-from rolecast.provision.job import Job
+from rolecast.provision.messages import Job
 from rolecast.provision.runner import plugins
 from rolecast.provision.runner.compat import Function, around
 from rolecast.settings import SHIPPED, cache_dir
@@ -43,8 +43,8 @@ _MACHINERY = ("/tempfile.py", "/locale.py", "/gettext.py", "/shutil.py", "/ansib
 class Trace:
     """Collects the reads. Workers are forked processes, so all of them append their notes to one file."""
 
-    def __init__(self, job: Job, places: PathNames) -> None:
-        self._places = places
+    def __init__(self, job: Job, paths: PathNames) -> None:
+        self._paths = paths
         #: Ansible looks whether the spec is there. Only its play counts, and that is in the playbook's key.
         self._inline_spec = (job.playbook, os.fsencode(job.playbook)) if job.playbook_text else ()
         path = os.path.join(job.scratch, "trace")
@@ -62,7 +62,7 @@ class Trace:
         traced = [
             str(SHIPPED / "roles"),
             str(SHIPPED / "playbooks"),
-            places.project,
+            paths.project,
             *filter(None, [job.galaxy]),
         ]
         traced += [os.path.join(folder, "ansible_collections") for folder in libraries]
@@ -140,7 +140,7 @@ class Trace:
             return
         path = os.path.abspath(os.fsdecode(raw))
         if self._counts(path, kind):
-            for name in self._places.names(path)[: 1 if kind == "present" else 2]:
+            for name in self._paths.names(path)[: 1 if kind == "present" else 2]:
                 self.note(f"{kind}:{name}")
 
     def collect(self) -> set[str]:
@@ -201,9 +201,9 @@ class Trace:
                 if plugins.origin(file) != plugins.FOREIGN:
                     return
             self._plugin_code.add(file)
-            for name in self._places.names(file):
+            for name in self._paths.names(file):
                 self._write(_BY_PLUGIN if is_imported else PLAYBOOK, f"file:{name}")
-        elif is_imported and _THIRD_PARTY.match(name := self._places.name(file)):
+        elif is_imported and _THIRD_PARTY.match(name := self._paths.name(file)):
             self._write(_BY_PLUGIN, f"file:{name}")
 
     def _look_for_module(self, name: str) -> None:
@@ -214,7 +214,7 @@ class Trace:
         for folder in list(getattr(sys.modules.get(package), "__path__", ()) if package else sys.path):
             for path in (os.path.join(folder, module), os.path.join(folder, f"{module}.py")):
                 if self.level != OFF and self._counts(path := os.path.abspath(path), "file"):
-                    for each in self._places.names(path):
+                    for each in self._paths.names(path):
                         self._write(_BY_PLUGIN, f"file:{each}")
                     self._write(_BY_PLUGIN, "env:PYTHONPATH")
 
