@@ -121,7 +121,9 @@ class AnsibleRun:
                     case messages.Finished(inputs):
                         return inputs
                     case messages.StepReached():
-                        channel.send(steps.reached(message, fingerprint))
+                        if isinstance(answer := steps.reached(message, fingerprint), messages.RunTasks):
+                            follower.step_started(answer.container)
+                        channel.send(answer)
                     case messages.TaskStarted(name, sensitive):
                         follower.task_started(sensitive)
                         self.listener.task_started(self._masked(name))

@@ -1,6 +1,7 @@
 """Follows a slow task in the sandbox, and words what packages/progress_hook.py reports from there."""
 
 import json
+import math
 import re
 import threading
 import time
@@ -56,7 +57,9 @@ class TaskFollower:
         show: Callable[[str], None],
     ) -> None:
         self._spawn, self._python, self._mask, self._show = spawn, python, mask, show
-        self._task_started, self._has_sandbox, self._shows_output = 0.0, False, True
+        #: When to start following, on the monotonic clock.
+        self._due = math.inf
+        self._container, self._has_sandbox, self._shows_output = "", False, True
         self._follower: tuple[Process, threading.Thread] | None = None
 
     def spawn(self, argv: Sequence[str], user: str) -> Process:
@@ -64,23 +67,28 @@ class TaskFollower:
         self._has_sandbox = True
         return process
 
+    def step_started(self, container: str) -> None:
+        """Takes the label of `RunTasks`. While that stays the same, so does the sandbox."""
+        self._has_sandbox &= container == self._container
+        self._container = container
+
     def task_started(self, is_sensitive: bool) -> None:
         """Restarts the clock. After a sensitive task no output is shown, since no mask knows its values."""
-        self._task_started = time.monotonic()
+        self._due = time.monotonic() + _DELAY
         self._shows_output &= not is_sensitive
 
     def start_if_slow(self) -> None:
         """Starts to follow. It never starts a sandbox, which a step on the controller does not need."""
-        if self._has_sandbox and not self._follower and time.monotonic() - self._task_started > _DELAY:
+        if self._has_sandbox and not self._follower and time.monotonic() > self._due:
+            self._due = math.inf
             with suppress(OSError, RolecastError):  # the task meets the same fault, and reports it
                 process = self._spawn([self._python, "-ISB", "-c", HOOK.read_text(), FOLDER], "root")
                 self._follower = process, threading.Thread(target=self._read, args=[process], daemon=True)
                 self._follower[1].start()
-            self._has_sandbox = False
 
     def close(self) -> None:
         """Ends the extra process. Call it after each step, before the layer is taken."""
-        follower, self._follower, self._has_sandbox = self._follower, None, False
+        follower, self._follower, self._due = self._follower, None, math.inf
         if follower:
             with suppress(OSError, RolecastError), closing(follower[0]) as process:
                 with suppress(OSError, RolecastError):

@@ -99,6 +99,8 @@ def test_a_slow_task_is_followed_and_masked(tmp_path, monkeypatch, is_sensitive,
     follower.start_if_slow()
     assert not started, "a task that has not used the sandbox must not start one"
     follower.spawn([], "root")
+    follower.close()
+    follower.step_started("")  # Mitogen keeps its connection, so this step starts no process
     follower.task_started(False)
     follower.start_if_slow()
     assert started == [None], "a quick task must cost no process"
