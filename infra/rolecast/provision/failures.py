@@ -85,14 +85,13 @@ def task_error(
         hint = "`rolecast prune` frees the cache, and what builds left on the engine."
         return SurroundingsError(f"the disk is full: {message}", hint)
     if _UNREACHABLE.search(output) or _FAILING.search(output):
-        hint = _known_cause(output) or "the server or the network failed."
-        return SurroundingsError(message, f"{hint} The steps so far are kept.")
+        return SurroundingsError(message, "the server or the network failed; the steps so far are kept.")
     hint = (  # the most specific first
         hints.for_collection(output)
         or hints.for_server_task(task)
         or hints.for_environment(task, provided)
         or (lock_hint if _UNRESOLVED.search(output) else "")
-        or _known_cause(output)
+        or next((f"{finding.cause} {finding.fix}" for finding in explain_text(output)), "")
         or lock_hint
     )
     if renaming := _RENAME_REFUSED.search(output):
@@ -111,10 +110,6 @@ def last_lines(output: str) -> list[str]:
     if len(lines) <= _LAST_LINES + 1:
         return lines
     return [lines[0], f"[{len(lines) - _LAST_LINES - 1} lines left out]", *lines[-_LAST_LINES:]]
-
-
-def _known_cause(output: str) -> str:
-    return next((f"{finding.cause} {finding.fix}" for finding in explain_text(output)), "")
 
 
 def refusal(refused: Refused, target: Target, in_step: bool) -> RolecastError:

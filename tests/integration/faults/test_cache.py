@@ -78,7 +78,7 @@ def test_two_builds_at_once_share_a_step(tagged, site):
     project.write({"roles": ["first", "waits"]}, {"waits": waits})
     with project.start() as one, project.start("--image", f"{project.name}:other") as other:
         for build in (one, other):
-            next(line for line in build.stderr if " first " in line)
+            next(line for line in build.stderr if line.startswith("first "))
         while "/begun" not in site.requests:
             time.sleep(0.1)
         site.publish("go", b"")

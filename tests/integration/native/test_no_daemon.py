@@ -97,7 +97,7 @@ def test_a_failed_verification_writes_nothing_and_can_be_entered(user, built):
     build = user.as_user("build", "strict.yaml", "--output=docker-archive:docker.tar", "--output=oci:new")
     assert build.status == 1, build.said
     assert (user.folder / "docker.tar").stat().st_ino == before.st_ino and not (user.folder / "new").exists()
-    advice = build.document["error"]["hint"].rpartition(": ")[2]
+    advice = build.document["error"]["hint"].rpartition("$ ")[2]
     command = unprivileged.command(user.folder, "sh", "-c", advice)
     assert (
         "(dev)" in subprocess.run(command, input="cat /home/dev/id\n", capture_output=True, text=True).stdout

@@ -5,7 +5,7 @@ from argparse import Namespace
 import pytest
 import yaml
 
-from rolecast.cli.jobs import SYSTEMS, Job, job_for
+from rolecast.cli.jobs import SYSTEMS, CiJob, job_for
 from rolecast.errors import UsageError
 from rolecast.spec import Overrides, find_target, variants_of
 
@@ -13,7 +13,7 @@ from rolecast.spec import Overrides, find_target, variants_of
 def test_gitlab_sees_every_job_and_takes_its_name():
     names = ["127.0.0.1:5000/dev:1", "[::1]:5000/dev:2", f"registry.{'a' * 252}:3"]
     printed = yaml.safe_load(
-        SYSTEMS["gitlab"]([Job(name, "rolecast build 'a: #b'", "arm64") for name in names])
+        SYSTEMS["gitlab"]([CiJob(name, "rolecast build 'a: #b'", "arm64") for name in names])
     )
     stages = printed.pop("stages")
     assert len(printed) == len(names)
