@@ -4,6 +4,7 @@ import posixpath
 import tarfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Generic, TypeVar
 
 from rolecast.oci.tars import OPAQUE, WHITEOUT
@@ -32,7 +33,7 @@ class Node(Generic[F]):
 
     #: None for a deleted path, and for a folder that no layer has a member for.
     file: F | None
-    #: None unless it is a folder.
+    #: None unless it is a folder. The keys are whole paths, which share memory with the layers' own.
     children: "dict[str, Node[F]] | None"
     #: Whether it hides everything that layers below the stack have at this path.
     hides: bool
@@ -58,7 +59,7 @@ class Stack(Generic[F]):
                 emptied = self._folder(folder)
                 emptied.children, emptied.hides = {}, True
             else:
-                self._put(folder, name.removeprefix(WHITEOUT), Node(None, None, hides=True))
+                self._put(posixpath.join(folder, name.removeprefix(WHITEOUT)), Node(None, None, hides=True))
         for path, file in members.items():
             if is_whiteout(path):
                 continue
@@ -66,16 +67,13 @@ class Stack(Generic[F]):
                 self._folder(path).file = file
                 continue
             target = self.get(absolute(self._link_of(file))) if kind == tarfile.LNKTYPE else None
-            folder, _, name = path.rpartition("/")
-            self._put(
-                folder, name, target if target and target.children is None else Node(file, None, hides=True)
-            )
+            self._put(path, target if target and target.children is None else Node(file, None, hides=True))
 
     def get(self, path: str) -> Node[F] | None:
         """Returns the node at a path, or None if no file is there. It follows no symbolic link."""
         node: Node[F] | None = self.root
-        for name in filter(None, path.split("/")):
-            node = node.children.get(name) if node and node.children else None
+        for step in _steps_to(path):
+            node = node.children.get(step) if node and node.children else None
         return None if node is None or node.is_deleted else node
 
     def walk(self) -> Iterator[tuple[str, Node[F]]]:
@@ -84,8 +82,8 @@ class Stack(Generic[F]):
         while waiting:
             path, node = waiting.pop()
             yield path, node
-            if children := node.children:
-                waiting += ((f"{path.rstrip('/')}/{n}", children[n]) for n in sorted(children, reverse=True))
+            if node.children:
+                waiting += sorted(node.children.items(), reverse=True)
 
     def files(self) -> dict[str, F]:
         """Returns the members that a container sees, by their absolute paths."""
@@ -94,17 +92,22 @@ class Stack(Generic[F]):
     def _folder(self, path: str) -> Node[F]:
         """Returns a folder. Like `mkdir -p` it makes what is missing, and it replaces any file in the way."""
         node = self.root
-        for name in filter(None, path.split("/")):
+        for step in _steps_to(path):
             assert node.children is not None
-            if (child := node.children.get(name)) is None or child.children is None:
-                child = node.children[name] = Node(None, {}, hides=child is not None)
+            if (child := node.children.get(step)) is None or child.children is None:
+                child = node.children[step] = Node(None, {}, hides=child is not None)
             node = child
         return node
 
-    def _put(self, folder: str, name: str, node: Node[F]) -> None:
-        children = self._folder(folder).children
+    def _put(self, path: str, node: Node[F]) -> None:
+        children = self._folder(path.rpartition("/")[0]).children
         assert children is not None
-        children[name] = node
+        children[path] = node
+
+
+def _steps_to(path: str) -> Iterator[str]:
+    """Yields /a, /a/b and /a/b/c for /a/b/c."""
+    return accumulate(f"/{name}" for name in path.split("/") if name)
 
 
 def is_whiteout(path: str) -> bool:

@@ -35,7 +35,9 @@ class File:
     @cached_property
     def children(self) -> dict[str, "File"]:
         nodes = self._node.children or {}
-        return {name: File.of(node) for name, node in nodes.items() if not node.is_deleted}
+        return {
+            posixpath.basename(path): File.of(node) for path, node in nodes.items() if not node.is_deleted
+        }
 
 
 class FileTree:
