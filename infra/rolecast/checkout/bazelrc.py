@@ -37,7 +37,7 @@ _COMPARISONS = {
     "==": operator.eq,
     "!=": operator.ne,
 }
-#: Configs or files that each name another twice would otherwise take exponential time.
+#: A limit on expansion: configs or files that each name another twice would take exponential time.
 _MAX_OPTIONS, _MAX_CHARACTERS = 200_000, 2_000_000
 
 

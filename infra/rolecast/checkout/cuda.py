@@ -21,7 +21,7 @@ class CudaNeed:
     or_later: bool = False
     #: Whether the build downloads CUDA itself.
     downloads: bool = False
-    #: As the role takes them, separated by commas.
+    #: Separated by commas, as the cuda role takes them.
     capabilities: Found | None = None
 
 

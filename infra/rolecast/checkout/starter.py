@@ -14,7 +14,7 @@ from rolecast.checkout.starter_packages import add_packages
 from rolecast.checkout.versions import clang_in, gcc_in, minor, numbers
 from rolecast.errors import UsageError
 
-#: What changes most goes last.
+#: The roles in order: those that change most often go last.
 _ROLE_ORDER = (
     *("install_deps_tools", "clang-17", "bazel", "cuda", "oneAPI"),
     *("install_deps_packages", "install_deps_pip", "configure_env"),

@@ -10,7 +10,7 @@ _NAME, _VERSION, _RELEASE, _EPOCH, _LICENSE, _ARCH, _SOURCE = 1000, 1001, 1002, 
 _FOLDER_INDEXES, _FILE_NAMES, _FOLDERS, _MODULE = 1116, 1117, 1118, 5096
 _INTEGERS, _TEXTS = 4, (6, 8, 9)
 
-#: By the magic number of a hash table.
+#: The byte order, by the magic number of a hash table.
 _BYTE_ORDERS = {struct.pack(f"{order}I", 0x061561): order for order in "<>"}
 _PAGE_HEADER = 26
 _HASH_PAGES, _OFF_PAGE_VALUE = (2, 13), 3

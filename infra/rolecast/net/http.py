@@ -27,7 +27,7 @@ _LONGEST_PAUSE = 60
 
 
 class TransientError(Exception):
-    """A failure that another attempt may not meet."""
+    """A failure that is worth another attempt."""
 
     def __init__(self, reason: str, pause: float = 0) -> None:
         super().__init__(reason)
@@ -125,7 +125,7 @@ class _TlsAdapter(requests.adapters.HTTPAdapter):
         return host, {**pool, "ssl_context": _context(verify, *trust.named_bundles(), *trust.bundles())}
 
     def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
-        """Does nothing, since the context has it all."""
+        """Does nothing, since the SSL context already holds the certificates."""
 
 
 @functools.cache

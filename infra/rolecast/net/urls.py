@@ -5,7 +5,7 @@ import re
 
 #: A password that was not percent-encoded may hold a slash. A port and an IPv6 address are no password.
 _USER = re.compile(r"^([^/]*://)?((?:[^/:@\[]*:(?!\d*/)[^@]*@(?:[^/]*@)?|[^/]*@))")
-#: A part of a path or query that no person would give a folder as its name.
+#: Matches a part of a path or query that looks random, or is called a token or a password.
 _TOKEN = re.compile(
     r"""(?x)(?!\d{8}T\d{6}Z$)  # a time in Debian's snapshot archive
     (?: .*(?=[A-Za-z]*\d|[a-z]+[A-Z]|[A-Z]+[a-z]+[A-Z])[A-Za-z0-9]{16}.*

@@ -60,7 +60,7 @@ def archive(
 
 
 def stored_layers(image: Image, without: int = 0) -> list[Blob]:
-    """Returns, once each, the layers above the lowest `without` that are not in the runtime alone."""
+    """Returns the distinct layers that the store holds, leaving out the lowest `without`."""
     return list(dict.fromkeys(layer.blob for layer in image.layers[without:] if layer.blob.size))
 
 

@@ -36,7 +36,7 @@ class _Descriptor(msgspec.Struct):
 
 
 class _Manifest(msgspec.Struct):
-    """An index has `manifests`, and an image the other two."""
+    """An index, which has `manifests`, or an image's manifest, which has `config` and `layers`."""
 
     manifests: list[_Descriptor] | None = None
     config: _Descriptor | None = None

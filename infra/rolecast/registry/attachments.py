@@ -13,7 +13,7 @@ from rolecast.registry.errors import DeniedError, MalformedError, RefusedError
 from rolecast.registry.manifests import CONFIG, INDEX, TAR_LAYER, Descriptor, Manifest, data_configuration
 from rolecast.registry.repository import Repository
 
-#: An annotation with the attachment's name, by which we know our own whatever types a registry allowed.
+#: The annotation that names an attachment. Its media type cannot, since some registries restrict those.
 NAME = "rolecast.attachment"
 _EMPTY = "application/vnd.oci.empty.v1+json"
 

@@ -22,7 +22,7 @@ _DENIED = (401, 403)
 
 
 class RegistryClient:
-    """A client for one repository, since a token is for one. Several threads may use it."""
+    """Sends the requests for one repository, to which its token is bound. Several threads may use it."""
 
     def __init__(self, host: str, path: str = "", engine_info: Mapping[str, Any] | None = None) -> None:
         """`engine_info` is the answer to `docker info`, which names the engine's insecure registries."""
@@ -57,7 +57,7 @@ class RegistryClient:
         scopes |= {f"repository:{also_reads}:pull"} if also_reads else set()
         authorization, granted = self._access
         # Some registries give no challenge for a token whose scope is too small, so we ask in advance.
-        if not self._challenge or _joined(scopes | granted) == granted:
+        if not self._challenge or _merge_scopes(scopes | granted) == granted:
             response = self._follow(method, url, authorization, headers, body)
             if not self._wants_login(response):
                 return self._checked(response, expected, Login(), authorization)
@@ -130,7 +130,7 @@ class RegistryClient:
         """Returns the Authorization header for these scopes, and keeps it for later requests."""
         challenge = self._challenge
         assert challenge
-        wanted = _joined([*scopes, *challenge.parameters.get("scope", "").split()])
+        wanted = _merge_scopes([*scopes, *challenge.parameters.get("scope", "").split()])
         authorization = self._token(challenge, login, wanted) if challenge.scheme == "bearer" else login.basic
         self._access = authorization, wanted
         return authorization
@@ -209,8 +209,8 @@ def _origin(url: str) -> tuple[str, str]:
     return parts.scheme, parts.netloc.lower().removesuffix(":443" if parts.scheme == "https" else ":80")
 
 
-def _joined(scopes: Collection[str]) -> frozenset[str]:
-    """Returns the same rights with one scope for each repository."""
+def _merge_scopes(scopes: Collection[str]) -> frozenset[str]:
+    """Merges the scopes that name the same repository."""
     actions: dict[str, set[str]] = {}
     for resource, _, listed in (scope.rpartition(":") for scope in scopes):
         actions.setdefault(resource, set()).update(listed.split(","))

@@ -1,4 +1,4 @@
-"""One repository, reached with the OCI distribution API. What is asked for by digest is checked by it."""
+"""One repository, reached with the OCI distribution API. Downloads are checked against their digests."""
 
 import hashlib
 import io
@@ -16,7 +16,7 @@ from rolecast.registry.client import RegistryClient
 from rolecast.registry.errors import MalformedError, RefusedError, RegistryError
 from rolecast.registry.manifests import ACCEPTED, INDEX, Descriptor, Manifest, parsed
 
-#: Bytes in a manifest, a configuration, a record or a page of tags.
+#: The most bytes in a manifest, a configuration, a record or a page of tags.
 _LARGEST_DOCUMENT = 32 << 20
 
 
@@ -73,7 +73,7 @@ class Repository:
         )
 
     def read(self, blob: Blob | str) -> bytes:
-        """Returns the content of a small blob, for which its digest is enough."""
+        """Returns the content of a small blob. Its size need not be known."""
         digest = blob if isinstance(blob, str) else blob.digest
         response, data = self._get(f"read {digest[:19]} from {self}", f"{self.path}/blobs/{digest}")
         if not response.ok or digest_of(data) != digest:

@@ -1,4 +1,4 @@
-"""Turns the exceptions of the SDK and of sockets into ours."""
+"""Turns the exceptions of Docker's SDK and of sockets into rolecast's errors."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +15,7 @@ class RefusedError(SurroundingsError):
 
 
 def no_answer(action: str, error: Exception) -> SurroundingsError:
+    """Returns the error for an engine that cannot be reached."""
     return SurroundingsError(
         f"no answer from the container engine while trying to {action}: {error}",
         "start Docker and check that you may use its socket, or set DOCKER_HOST.",

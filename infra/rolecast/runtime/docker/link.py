@@ -1,7 +1,8 @@
 """Requests to the engine's API.
 
-Importing Docker's SDK takes longer than a whole build that has nothing to do. So short requests to a local
-socket go without it, and it is loaded for streams, and for engines that are reached in any other way.
+There are two ways. Short requests to a local socket use http.client, because importing Docker's SDK makes a
+build with nothing to do take a quarter longer. The SDK is loaded for streams, and for engines behind TLS, ssh
+or a context, which http.client alone cannot reach.
 """
 
 import http.client
@@ -63,7 +64,7 @@ class Link:
         return self._request(action, method, address, _TIMEOUT)
 
     def _request(self, action: str, method: str, address: str, timeout: float) -> Any:
-        send = self._directly if self._socket_path else self._through_sdk
+        send = self._send_directly if self._socket_path else self._send_with_sdk
         status, body = send(action, method, address, timeout)
         if status >= 300:
             reason = body.decode(errors="replace").strip()
@@ -75,7 +76,7 @@ class Link:
         except ValueError as error:
             raise no_answer(action, error) from error
 
-    def _directly(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
+    def _send_directly(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
         try:
             with closing(http.client.HTTPConnection("localhost")) as connection:
                 connection.sock = socket.socket(socket.AF_UNIX)
@@ -87,14 +88,14 @@ class Link:
         except (OSError, http.client.HTTPException) as error:
             raise no_answer(action, error) from error
 
-    def _through_sdk(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
+    def _send_with_sdk(self, action: str, method: str, address: str, timeout: float) -> tuple[int, bytes]:
         with engine_call(action):
             response = self.sdk.request(method, self.sdk.base_url + address, timeout=timeout)
         return response.status_code, response.content
 
 
 def api_version(server: Mapping[str, Any]) -> str:
-    """Returns the version of the API that is nearest to ours among those that the server speaks."""
+    """Returns the API version to use: the server's nearest to `_NEWEST_API`."""
 
     def number(text: str) -> list[int]:
         return [int(part) for part in text.split(".")]
