@@ -9,7 +9,7 @@ from rolecast.cache import keys
 from rolecast.cache.results import RecordName, SingleLayer
 from rolecast.cache.work import CachedWork
 from rolecast.oci.image import Image, Layer
-from rolecast.oci.merge import merged
+from rolecast.oci.tree import merged
 
 #: Docker takes 125. The rest is for `rolecast shell`, and for Dockerfiles that start from the image.
 MAX_LAYERS = 120

@@ -57,7 +57,7 @@ _SOURCES = {
         "credentials.py",
         "build/leaks.py",
     ),
-    "merging": ("oci/merge.py", "oci/stack.py", "oci/tree.py"),
+    "merging": ("oci/stack.py", "oci/tree.py"),
 }
 
 

@@ -19,27 +19,21 @@ STREAM_ERRORS = (tarfile.TarError, EOFError, gzip.BadGzipFile, zlib.error, zstan
 _BUFFER = 1 << 16
 
 
-def read_stored(store: Store, blob: Blob, read: Callable[[tarfile.TarFile], T]) -> T:
-    """Returns what `read` makes of a stored layer, and raises if the layer is damaged."""
-    chunks = store.read(blob)
-    with open_tar(as_file(chunks)) as layer:
-        result = read(layer)
-    for _ in chunks:  # the digest is checked at the end
-        pass
-    return result
-
-
 def read_stored_layers(store: Store, digests: Iterable[str], read: Callable[[tarfile.TarFile], T]) -> list[T]:
     """Returns what `read` makes of each of these layers, and raises if one is missing or damaged."""
     results = []
     for digest in digests:
         if not (blob := store.find(digest)):
             raise DamagedBlobError(digest)
+        chunks = store.read(blob)
         try:
-            results.append(read_stored(store, blob, read))
+            with open_tar(as_file(chunks)) as layer:
+                results.append(read(layer))
         except tarfile.TarError:
             store.check(blob)
             raise
+        for _ in chunks:  # the digest is checked at the end
+            pass
     return results
 
 

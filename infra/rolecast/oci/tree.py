@@ -1,12 +1,16 @@
-"""An image's files as a container would see them, read from the headers of its layers."""
+"""Finds and reads the files in stored layers, and merges layers into one."""
 
 import fnmatch
 import posixpath
 import tarfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import IO
 
+from rolecast.oci import tars
 from rolecast.oci.stack import Node, Stack, absolute, is_whiteout, read_members
 from rolecast.oci.store import CHUNK, Blob, DamagedBlobError, Store
 
@@ -41,11 +45,11 @@ class File:
 
 
 class FileTree:
-    """Finds and reads files in stored layers."""
+    """An image's files as a container would see them, read from the headers of its layers."""
 
     def __init__(self, store: Store, layers: Iterable[Blob] = ()) -> None:
         self._store = store
-        self.stack = Stack[_Member](lambda member: member[0].type, lambda member: member[0].linkname)
+        self._stack = Stack[_Member](lambda member: member[0].type, lambda member: member[0].linkname)
         #: The time of every regular file in any layer.
         self.times: set[int] = set()
         for layer in layers:
@@ -63,13 +67,13 @@ class FileTree:
             self._store.check(layer)
             raise DamagedBlobError(layer.digest)
         members.pop("/", None)
-        self.stack.add(members)
+        self._stack.add(members)
         headers = (header for path, (header, _) in members.items() if not is_whiteout(path))
         self.times |= {int(header.mtime) for header in headers if header.isreg()}
 
     def get(self, path: str) -> File | None:
         """Returns the file at a path. It follows no symbolic link."""
-        return File.of(node) if (node := self.stack.get(path)) else None
+        return File.of(node) if (node := self._stack.get(path)) else None
 
     def resolve(self, path: str) -> str:
         """Returns a path with its links followed, as far as it exists."""
@@ -107,6 +111,41 @@ class FileTree:
         """Returns a regular file's text, or "" if there is none."""
         file = self.get(self.resolve(path))
         return b"".join(self.read(file)).decode(errors="replace") if file and file.header.isreg() else ""
+
+
+def merged(store: Store, layers: Sequence[Blob]) -> Iterator[bytes]:
+    """Yields in pieces one layer that leaves the same files as these, whatever lies below them.
+
+    The layers must hold no sparse files, and rolecast's own do not.
+    """
+    store.check(*layers)
+    first_names: dict[tarfile.TarInfo, str] = {}
+    with ExitStack() as files:
+        opened = {layer: files.enter_context(store.path(layer.digest).open("rb")) for layer in layers}
+        for path, node in FileTree(store, layers)._stack.walk():
+            folder, name = posixpath.split(path := path[1:])
+            if node.is_deleted:
+                yield from tars.member(posixpath.join(folder, tars.WHITEOUT + name), 0, [])
+            elif node.file:
+                header, layer = node.file
+                yield from _member(header, opened[layer], path, first_names.setdefault(header, path))
+            if node.hides and node.children is not None:
+                yield from tars.member(posixpath.join(path, tars.OPAQUE), 0, [])
+    yield tars.END
+
+
+def _member(header: tarfile.TarInfo, layer: IO[bytes], name: str, first_name: str) -> Iterator[bytes]:
+    """Yields a member under this name: as a hard link if it was already written under another."""
+    header = copy(header)
+    header.name = name
+    header.pax_headers = tars.xattrs(header)
+    if first_name != name:
+        header.type, header.linkname, header.size = tarfile.LNKTYPE, first_name, 0
+    yield header.tobuf(tarfile.PAX_FORMAT, "utf-8", "surrogateescape")
+    layer.seek(header.offset_data)
+    for start in range(0, header.size, CHUNK):
+        yield layer.read(min(CHUNK, header.size - start))
+    yield bytes(-header.size % tarfile.BLOCKSIZE)
 
 
 def folder_header() -> tarfile.TarInfo:

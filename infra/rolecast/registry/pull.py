@@ -14,7 +14,7 @@ from rolecast.registry.errors import RefusedError, means_no_such_image
 from rolecast.registry.published import Published
 from rolecast.registry.repository import Repository
 
-_AT_ONCE = 3
+_PARALLEL_DOWNLOADS = 3
 
 
 def pull(store: Store, ref: str, platform: str) -> ImageInfo:
@@ -45,7 +45,7 @@ def pull(store: Store, ref: str, platform: str) -> ImageInfo:
                 message = f"cannot pull {ref}: its layer {digest[:19]} does not match its configuration"
                 raise SurroundingsError(message) from None
 
-    pool = ThreadPoolExecutor(_AT_ONCE)
+    pool = ThreadPoolExecutor(_PARALLEL_DOWNLOADS)
     try:
         size = sum(pool.map(fetch, found.info.layers, [layer.blob for layer in found.manifest.layers or ()]))
     finally:

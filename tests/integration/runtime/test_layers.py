@@ -11,8 +11,8 @@ import pytest
 
 from rolecast.errors import StepError
 from rolecast.oci.image import Image, Layer
-from rolecast.oci.merge import merged
 from rolecast.oci.store import Store
+from rolecast.oci.tree import merged
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.docker.load import loaded
 from rolecast.runtime.layers import LayerWriter

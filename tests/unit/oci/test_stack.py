@@ -9,10 +9,9 @@ from hypothesis import strategies as st
 
 from rolecast.inventory.filesystem import read_filesystem
 from rolecast.oci.image import ImageInfo
-from rolecast.oci.merge import merged
 from rolecast.oci.store import Store
 from rolecast.oci.streams import read_stored_layers
-from rolecast.oci.tree import FileTree
+from rolecast.oci.tree import FileTree, merged
 from rolecast.verify.reuse.layer_diff import LayerDiff
 
 FOLDER, LINK = "folder", "link"
