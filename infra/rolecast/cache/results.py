@@ -140,6 +140,8 @@ class Survey(Struct, frozen=True):
     variables: Mapping[str, str]
     #: Variables that were searched for in the image's files, and that none names.
     unread: Sequence[str] = ()
+    #: The top-level modules that the frameworks' checks looked for, found or not.
+    imports: Sequence[str] = ()
 
 
 class Passes(Result, frozen=True):

@@ -53,6 +53,7 @@ def junit(report: Report) -> bytes:
 def markdown(report: Report) -> str:
     parts = [f"## Environment of {_code(report.image)}", f"`rolecast verify`: {report.summary()}."]
     tables: dict[str, list[Sequence[str]]] = {"Tools": [("Tool", "Version", "Path"), *_tools(report)]}
+    tables["Found, and not checked"] = [("Tool", "Path"), *report.unchecked.items()]
     tables |= {title: [("Name", "Value"), *facts.items()] for title, facts in report.facts.items()}
     for title, (head, *rows) in tables.items():
         if rows:

@@ -61,6 +61,8 @@ class Report:
     reused: bool = False
     #: The files that the user's tests read, by absolute path, each with its SHA-256, or None if absent.
     files_read: Mapping[str, str | None] = field(default_factory=dict)
+    #: The compilers and build tools that were found and that no check uses, each with its path.
+    unchecked: Mapping[str, str] = field(default_factory=dict)
 
     @property
     def ok(self) -> bool:
@@ -77,6 +79,7 @@ class Report:
             "image": self.image,
             "tools": dict(self.tools),
             "checks": checks,
+            "unchecked": dict(self.unchecked),
             "checks_reused": self.checks_reused,
         }
 
@@ -91,7 +94,8 @@ class Report:
             "reused": self.checks_reused,
         }
         total = f"{len(statuses)} check{'' if len(statuses) == 1 else 's'}"
-        return ", ".join([total, *(f"{count} {word}" for word, count in counts.items() if count)])
+        said = ", ".join([total, *(f"{count} {word}" for word, count in counts.items() if count)])
+        return f"{said}; not checked: {', '.join(self.unchecked)}" if self.unchecked else said
 
     def findings(self) -> str:
         """Returns every failure, warning and waiver, as plain text."""

@@ -80,7 +80,8 @@ def verify_host(options: Options, *, progress: Callable[[str], None] = lambda _:
 
 def _report(image: str, result: dict[str, Any], *, reused: bool) -> Report:
     checks = tuple(Check(**check) for check in result["checks"])
-    return Report(image, result["tools"], checks, result["facts"], reused, result["reads"]["by_tests"])
+    files_read = result["reads"]["by_tests"]
+    return Report(image, result["tools"], checks, result["facts"], reused, files_read, result["unchecked"])
 
 
 def _run_worker(

@@ -12,7 +12,7 @@ from rolecast.verify.harness.scheduler import CHECKS
 
 FAULTS = yaml.safe_load(Path(__file__).with_name("faults.yaml").read_text())
 #: These have test files of their own.
-ELSEWHERE = ("cuda", "sycl", "project")
+ELSEWHERE = ("cuda", "sycl", "project", "framework", "language")
 
 
 def findings(report):

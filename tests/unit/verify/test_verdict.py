@@ -57,8 +57,8 @@ def test_of_findings_with_one_cause_the_gravest_stays():
 
 def test_two_files_of_one_package_are_one_cause():
     errors = {
-        "a.b": Fault("No errno.h.", "Install libc6-dev."),
-        "a.c": Fault("No crt1.o.", "Install libc6-dev."),
+        "a.b": Fault("No errno.h.", "Install libc6-dev.", cause_id="missing-header"),
+        "a.c": Fault("No crt1.o.", "Install libc6-dev.", cause_id="missing-library"),
     }
     assert statuses(report(errors)) == ["fail", "skip"]
 

@@ -1,10 +1,12 @@
 """Tools work with an empty environment and a bare PATH, as in Bazel's actions, under sudo and in cron."""
 
 import shlex
+from collections import defaultdict
 from dataclasses import replace
+from posixpath import dirname
 
 from rolecast.verify.harness.compiler import HELLO, Compiler, chosen_compilers
-from rolecast.verify.harness.executor import SAMPLES, Run
+from rolecast.verify.harness.executor import ROOT, SAMPLES, Run
 from rolecast.verify.harness.failures import diagnose
 from rolecast.verify.harness.fault import Fault, raise_all
 from rolecast.verify.harness.fixtures import each, when
@@ -15,6 +17,24 @@ from rolecast.verify.harness.interpreter import MODULES, about, python
 PATH = "/bin:/usr/bin:/usr/local/bin"
 #: What a build's steps run, besides the chosen compilers and Python.
 TOOLS = ("gcc", "clang", "ld", "ld.lld", "ar", "strip", "make", "cmake", "ninja", "nvcc", "icpx")
+CALLED_BY_NAME = (
+    *TOOLS,
+    *(
+        "cc",
+        "c++",
+        "g++",
+        "clang++",
+        "as",
+        "ranlib",
+        "nm",
+        "objcopy",
+        "python",
+        "pkg-config",
+        "git",
+        "ccache",
+    ),
+    *("gfortran", "hipcc", "protoc", "bison", "flex", "m4", "nasm", "perl", "patch", "patchelf", "tar"),
+)
 
 pytestmark = when(
     lambda image: image.once("env", lambda: image.run(f"{bare(image)} /bin/sh -c :")).status != 127
@@ -92,3 +112,34 @@ def test_python3(image: ImageUnderTest) -> None:
             run,
             optional=True,
         )
+
+
+@when(lambda image: not image.is_host or image.has("bazel"))
+def test_commands(image: ImageUnderTest) -> None:
+    """The commands that a build's steps call by name are on the bare PATH too.
+
+    A folder that a role puts on PATH is the role's business: it links what is needed into /usr/local/bin.
+    """
+    of_roles = {folder for role in image.provisions for folder in role.path}
+    commands = {name: path for name, path in image.view(ROOT).commands.items() if name in CALLED_BY_NAME}
+    added = {n: path for n, path in commands.items() if dirname(path) not in {*PATH.split(":"), *of_roles}}
+    if not added:
+        return
+    run = image.run(
+        f"PATH={PATH}; for name in {' '.join(added)}; do command -v $name >/dev/null || echo $name; done"
+    )
+    lost = defaultdict(list)
+    for name in run.stdout.split():
+        lost[dirname(added[name])].append(name)
+    raise_all(
+        Fault(
+            f"{', '.join(names)} {'are' if names[1:] else 'is'} only in {folder}, which is not on the bare "
+            f"PATH of Bazel's actions, sudo and cron ({PATH}).",
+            f"Put a link to {'each' if names[1:] else 'it'} in /usr/local/bin. "
+            "nvcc and a virtual environment's python need a wrapper script instead.",
+            Run(f"env -i PATH={PATH} {names[0]}", 127),
+            optional=True,
+            subject=folder,
+        )
+        for folder, names in lost.items()
+    )

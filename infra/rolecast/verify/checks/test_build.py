@@ -1,13 +1,21 @@
-"""Build systems, pkg-config, ccache and git."""
+"""Build systems, pkg-config, compiler caches and git."""
 
+import re
 import shlex
+from collections.abc import Iterator
 
-from rolecast.verify.harness.compiler import chosen, chosen_compilers
-from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
-from rolecast.verify.harness.failures import require
+import pytest
+
+from rolecast.verify.harness.compiler import Compiler, chosen, chosen_compilers, compilers
+from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID, Run
+from rolecast.verify.harness.failures import diagnose, require
 from rolecast.verify.harness.fault import Fault, optional
 from rolecast.verify.harness.fixtures import image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
+
+MAIN = "int main(void) { return 0; }"
+#: The variables that send sccache to a service.
+REMOTE_STORAGE = re.compile(r"SCCACHE_(BUCKET|ENDPOINT|S3|REDIS|MEMCACHED|GCS|AZURE|GHA|WEBDAV|OSS|COS)\w*")
 
 compiles_c = when(lambda image: chosen(image, "c"))
 
@@ -80,24 +88,72 @@ def test_pkg_config(image: ImageUnderTest) -> None:
             )
 
 
+def sound_compilers(image: ImageUnderTest) -> Iterator[tuple[Compiler, str]]:
+    """Yields each compiler that works, with the name for a source file in its language."""
+    for compiler in compilers(image):
+        try:
+            compiler.prove()
+        except Fault:
+            continue  # `compile.hello` reports it.
+        yield compiler, "main.c" if compiler.language == "c" else "main.cc"
+
+
 @compiles_c
 @needs("ccache")
 def test_ccache(image: ImageUnderTest) -> None:
-    """A file that is compiled twice comes from the cache, and still links."""
-    cc = proven_cc(image)
-    compile_it = f"ccache {cc} -c {SAMPLES}/hello.c"
-    script = f"HOME=$PWD; export CCACHE_LOGFILE=log; {compile_it} && {compile_it} && {cc} hello.o && ./a.out"
-    script += ' && while read -r line; do case $line in *Result:*) echo "${line#*Result: }";; esac; done <log'
-    with optional():
-        run = require(image, script, prints="hello\n")
-        if "hit" not in run.stdout:
-            settings = image.run("ccache --show-config").stdout.splitlines()
-            changed = "; ".join(line for line in settings if not line.startswith("(default)"))
-            raise Fault(
-                f"ccache caches nothing: the second compile of a file was no hit. Its settings: {changed}.",
-                "Remove the setting that disables it, such as CCACHE_DISABLE or a line of ccache.conf.",
-                run,
-            )
+    """With each compiler, a file that is compiled twice comes from the cache, and still links."""
+    proven_cc(image)
+    for compiler, source in sound_compilers(image):
+        cc = shlex.quote(compiler.tool.path)
+        script = f"HOME=$PWD; export CCACHE_LOGFILE=log; echo '{MAIN}' >{source}"
+        script += f" && ccache {cc} -c {source} && ccache {cc} -c {source} && {cc} main.o && ./a.out"
+        script += (
+            ' && while read -r line; do case $line in *Result:*) echo "${line#*Result: }";; esac; done <log'
+        )
+        with optional():
+            run = require(image, script)
+            if "hit" not in run.stdout:
+                settings = image.run("ccache --show-config").stdout.splitlines()
+                own = [
+                    line for line in settings if not any(path in line for path in image.redirects.values())
+                ]
+                changed = "; ".join(line for line in own if not line.startswith("(default)"))
+                raise Fault(
+                    f"ccache caches nothing: the second compile of a file with {cc} was no hit. "
+                    f"Its settings: {changed}.",
+                    "Remove the setting that disables it, such as CCACHE_DISABLE or a line of ccache.conf.",
+                    run,
+                )
+
+
+@when(lambda image: "sccache" in image.helpers and (compilers(image) or image.has("rustc")))
+def test_sccache(image: ImageUnderTest) -> None:
+    """With each compiler, a file that is compiled twice comes from the cache of a server of our own."""
+    builds = {
+        f"{shlex.quote(c.tool.path)} -c {source}": (MAIN, source) for c, source in sound_compilers(image)
+    }
+    if image.has("rustc"):
+        builds["rustc --crate-name a --crate-type lib --emit=dep-info,link --out-dir . a.rs"] = ("", "a.rs")
+    remote = " ".join(name for name in image.env if REMOTE_STORAGE.fullmatch(name))
+    start = f"unset SCCACHE_NO_DAEMON {remote}; export SCCACHE_DIR=$PWD/cache SCCACHE_SERVER_UDS=$PWD/socket"
+    start += "; trap 'sccache --stop-server >/dev/null 2>&1' EXIT"
+
+    def explain(run: Run) -> Fault:
+        if re.search(r"Address family not supported|cache storage failed", run.output):
+            pytest.skip("This sccache needs the network, for its server or its storage.")
+        if not run.ok:
+            return diagnose(image, run)
+        cause = f"sccache caches nothing: the second compile of a file with {build.split()[0]} was no hit."
+        return Fault(cause, "See its statistics in the output, and its configuration file.", run)
+
+    for build, (text, source) in builds.items():
+        script = f"{start}; echo '{text}' >{source} && sccache {build} && sccache {build} && sccache -s"
+        with optional():
+            require(image, script, accept=has_hit, explain=explain)
+
+
+def has_hit(run: Run) -> bool:
+    return run.ok and bool(re.search(r"(?m)^Cache hits +[1-9]", run.stdout))
 
 
 @needs("git")

@@ -6,10 +6,12 @@ from collections.abc import Sequence
 
 import pytest
 
+from rolecast.checkout.versions import numbers
+from rolecast.verify.harness import gpu
 from rolecast.verify.harness.bazel import run_bazel
 from rolecast.verify.harness.executor import SAMPLES, Run
 from rolecast.verify.harness.failures import require
-from rolecast.verify.harness.fault import Fault
+from rolecast.verify.harness.fault import Fault, raise_all
 from rolecast.verify.harness.fixtures import each, image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
 
@@ -18,6 +20,7 @@ SQUARES = "1000 of 1000 squares are right, sum 332833500\n"
 #: The sample's status when it finds no driver or no GPU.
 NO_GPU = 77
 TIMEOUT_FACTOR = 3
+ARCHITECTURE_VARIABLES = ("TORCH_CUDA_ARCH_LIST", "CUDAARCHS")
 
 
 def promised(image: ImageUnderTest, feature: str) -> Sequence[str]:
@@ -67,12 +70,73 @@ def test_capability(image: ImageUnderTest, capability: str) -> None:
 
 @needs("nvcc")
 def test_gpu(image: ImageUnderTest) -> None:
-    if not image.options.gpus:
-        pytest.skip("needs an NVIDIA GPU: give --gpus")
+    if not gpu.has_gpu(image):
+        pytest.skip("needs an NVIDIA GPU" + ": give --gpus" * (not image.is_host))
     prove(image)
     targets = " ".join(map(target, promised(image, "capabilities"))) or "-arch=native"
     script = f"nvcc {targets} {KERNEL} -o program && ./program"
-    require(image, script, prints=SQUARES, folder=image.folder(), timeout_factor=TIMEOUT_FACTOR)
+    with gpu.turn_on_gpu(image):
+        require(image, script, prints=SQUARES, timeout_factor=TIMEOUT_FACTOR)
+
+
+@when(gpu.has_gpu)
+def test_driver(image: ImageUnderTest) -> None:
+    """The driver answers, and supports nvcc's version of CUDA. nvcc compiles for each GPU."""
+    run, found = gpu.driver_answer(image), gpu.gpus(image)
+    if not found:
+        if run.status == 127 and not image.is_host:
+            pytest.skip("The container was given no nvidia-smi.")
+        if "is not a valid field" in run.output:
+            pytest.skip("This nvidia-smi is too old to give the GPU's capability.")
+        if run.status == 127 and gpu.opens_gpu(image):
+            pytest.skip("There is no nvidia-smi to ask.")
+        said = "nvidia-smi is not installed" if run.status == 127 else run.output.partition("\n")[0]
+        fix = "Install NVIDIA's driver, and restart the machine after an update. Give a container the GPU."
+        raise Fault(f"No NVIDIA GPU answers: {said.rstrip('.')}.", fix, run, subject="driver")
+    if not image.has("nvcc"):
+        return
+    version, newest, known = (
+        image.tools["nvcc"].version,
+        gpu.driver_cuda(image),
+        gpu.nvcc_architectures(image),
+    )
+    faults = []
+    # Within one major version, machine code runs on an older driver. Only PTX does not.
+    if newest and numbers(newest)[:1] < numbers(version)[:1]:
+        cause = f"nvcc is of CUDA {version}, and the driver, {found[0].driver}, supports only CUDA {newest}."
+        fix = f"Update the driver, install cuda-compat, or use CUDA {newest}."
+        faults.append(Fault(cause, fix, Run("nvidia-smi"), optional=True, subject="driver"))
+    for one in {one.capability: one for one in found}.values():
+        if known and not gpu.runs_on(one, [f"sm_{number}" for number in known]):
+            too_old = one.capability < known[0]
+            cause = f"nvcc {version} cannot compile for the {one.name}, which is sm_{one.capability}."
+            fix = f"Use {'an earlier' if too_old else 'a later'} version of CUDA."
+            faults.append(Fault(cause, fix, run, optional=not too_old, subject=f"sm_{one.capability}"))
+    raise_all(faults)
+
+
+@when(lambda image: image.has("nvcc") or gpu.gpus(image))
+@each(
+    "name", lambda image: [name for name in ARCHITECTURE_VARIABLES if gpu.targets_in(image.env.get(name, ""))]
+)
+def test_architectures(image: ImageUnderTest, name: str) -> None:
+    """nvcc has each architecture that a variable asks for, and each GPU runs one of them."""
+    targets, setting = gpu.targets_in(image.env[name]), f"{name}={shlex.quote(image.env[name])}"
+    known = gpu.nvcc_architectures(image) if image.has("nvcc") else []
+    if known and (unknown := [t for t in targets if int(t.partition("_")[2].rstrip("af")) not in known]):
+        raise Fault(
+            f"{setting} asks for {unknown[0]}, which nvcc {image.tools['nvcc'].version} does not have.",
+            f"Give {name} only capabilities among {', '.join(map(gpu.dotted, known))}.",
+            Run("nvcc --list-gpu-arch", stdout=" ".join(f"compute_{number}" for number in known)),
+            subject=name,
+        )
+    if left_out := [one for one in gpu.gpus(image) if not gpu.runs_on(one, targets)]:
+        raise Fault(
+            f"With {setting}, builds have no kernel for the {left_out[0].name}.",
+            f"Add its capability, {gpu.dotted(left_out[0].capability)}, to {name}.",
+            gpu.driver_answer(image),
+            subject=name,
+        )
 
 
 @needs("nvcc")

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -45,6 +46,7 @@ HARMFUL_VARIABLES = {
     "PYTHONOPTIMIZE": "removes the assertions from every Python program and test",
     "PYTHONINSPECT": "makes every Python script wait for input at its end",
 }
+PROXIES = re.compile(r"(https?|ftp|all)_proxy", re.IGNORECASE)
 #: What a shell says only because the checks give it no terminal.
 NO_TERMINAL = re.compile(
     r"job control|process group|ttyname|not a tty|Inappropriate ioctl|TERM|^logout$|^exit$"
@@ -74,7 +76,7 @@ def shells(image: ImageUnderTest) -> list[RunContext]:
     return contexts
 
 
-def start_up_files(image: ImageUnderTest, context: RunContext, line: str) -> str:
+def start_up_files(image: ImageUnderTest, context: RunContext, line: str) -> list[str]:
     """Returns the shell's start-up files that have a matching line, or all of them if none has."""
     if "--noprofile" in context.shell:
         files = "$BASH_ENV"
@@ -87,7 +89,7 @@ def start_up_files(image: ImageUnderTest, context: RunContext, line: str) -> str
     found = (
         image.run(f"grep -lsE {shlex.quote(f'^[^#]*({line})')} {files}", plain).stdout.split() if line else []
     )
-    return " or ".join(found or files.split())
+    return found or files.split()
 
 
 def differences(image: ImageUnderTest, plain: ContextView, shell: ContextView) -> Iterator[tuple[str, str]]:
@@ -132,20 +134,26 @@ def test_same(image: ImageUnderTest, context: RunContext) -> None:
     plain = image.view(ROOT if context.is_root else UNKNOWN_UID)
     if not context.is_root and plain.commands != image.view(ROOT).commands:
         plain = replace(plain, commands=shell.commands)  # `tools.start-for-others` reports it.
-    raise_all(
-        Fault(
-            f"{difference} {context.description}: {start_up_files(image, context, f'{name}=')} changes it, "
-            "and a command run with no shell sees something else.",
-            f"Set {name} in the image's ENV. Debian's /etc/profile resets PATH, "
-            "so restore it in /etc/profile.d."
-            if name == "PATH"
-            else f"Provide {name} by the image's ENV or PATH, and have no start-up file change it.",
-            Run(f"{shlex.join(context.shell)} 'command -v {name} || printenv {name}'", context=context),
-            optional=not image.has_role("configure_env"),
-            subject=name,
+    changed: dict[str, dict[str, str]] = defaultdict(dict)
+    files = {}
+    for name, difference in differences(image, plain, shell):
+        files[name] = start_up_files(image, context, f"{name}=")
+        # Of the files that set a variable, the last to be read decides. An alias is a fault by itself.
+        changed[name if name in KNOWN else files[name][-1]][name] = difference
+    faults = []
+    for source, group in changed.items():
+        suspects = " or ".join(dict.fromkeys(file for name in group for file in files[name]))
+        names, first = ", ".join(group), next(iter(group))
+        cause = f"{'; '.join(group.values())} {context.description}: {suspects} changes "
+        cause += f"{'them' if len(group) > 1 else 'it'}, and a command run with no shell sees something else."
+        fix = (
+            f"Provide {names} by the image's ENV{' or PATH' * (first in KNOWN)}, and not by a start-up file."
         )
-        for name, difference in differences(image, plain, shell)
-    )
+        fix += " Debian's /etc/profile resets PATH, so restore it in /etc/profile.d." * ("PATH" in group)
+        run = Run(f"{shlex.join(context.shell)} 'command -v {first} || printenv {first}'", context=context)
+        fault = Fault(cause, fix, run, optional=not image.has_role("configure_env"), roots=(source,))
+        faults += [replace(fault, subject=name) for name in group]
+    raise_all(faults)
 
 
 @each("context", shells)
@@ -154,7 +162,7 @@ def test_start_up(image: ImageUnderTest, context: RunContext) -> None:
     """A shell reaches its command, complains of nothing, and leaves new files readable."""
     view = image.view(context)
     run = replace(view.run, command=f"{shlex.join(context.shell)} true", stdout="")
-    files = start_up_files(image, context, "")
+    files = " or ".join(start_up_files(image, context, ""))
     if not view.complete:
         how = "hangs until it times out" if run.timed_out else "ends before it runs its command"
         cause = f"A shell {how} {context.description}: {files} waits, exits or replaces it."
@@ -173,7 +181,7 @@ def test_start_up(image: ImageUnderTest, context: RunContext) -> None:
         fix = "Correct or silence that line of the file: its output mixes with that of every command."
         raise Fault(cause, fix, run, optional=True, subject="start-up output")
     if int(view.umask, 8) & 0o006 != 0o002:
-        files = start_up_files(image, context, "umask")
+        files = " or ".join(start_up_files(image, context, "umask"))
         cause = (
             f"The umask is {view.umask} {context.description}: {files} sets it, "
             "and new files get wrong permissions."
@@ -212,10 +220,13 @@ def test_search_paths(image: ImageUnderTest) -> None:
 )
 def test_location(image: ImageUnderTest, name: str) -> None:
     """A variable such as CUDA_HOME or SSL_CERT_FILE names something that exists."""
+    value = image.env[name]
     run = image.run(f'path=${{{name}%%:*}}; test -e "$path" || command -v "$path"')
     if not run.ok:
-        cause = f"{name} is {image.env[name]}, which does not exist."
-        raise Fault(cause, f"Install what belongs there, or correct or unset {name}.", run, True, name)
+        alike = [other for other in image.env if LOCATIONS.fullmatch(other) and image.env[other] == value]
+        names = ", ".join(alike)
+        cause = f"{names} {'are' if alike[1:] else 'is'} {value}, which does not exist."
+        raise Fault(cause, f"Install what belongs there, or correct or unset {names}.", run, True, name)
 
 
 def test_harmful(image: ImageUnderTest) -> None:
@@ -250,10 +261,12 @@ def test_leftovers(image: ImageUnderTest) -> None:
         Fault(cause, credentials.fix_for(subject), Run(command), subject=subject, needs_named_waiver=True)
         for subject, (cause, command) in found.items()
     ]
-    for name, value in image.env.items():
-        if value and name not in found and re.fullmatch(r"(https?|ftp|all)_proxy", name.lower()):
-            cause, fix = f"{name} in the image's ENV names a proxy.", "Set proxies while building only."
-            faults.append(Fault(cause, fix, Run(f"printenv {name}"), optional=True, subject=name))
+    proxies = [n for n, value in image.env.items() if value and n not in found and PROXIES.fullmatch(n)]
+    cause, fix = (
+        f"The image's ENV names a proxy, in {', '.join(proxies)}.",
+        "Set proxies while building only.",
+    )
+    faults += [Fault(cause, fix, Run(f"printenv {name}"), optional=True, subject=name) for name in proxies]
     raise_all(faults)
 
 
@@ -271,10 +284,10 @@ def test_promised(image: ImageUnderTest) -> None:
     causes |= {"PATH": f"{', '.join(lost)} on PATH, which is {env.get('PATH')}"} if lost else {}
     raise_all(
         Fault(
-            f"A role promises {cause}.",
-            f"Set {name} through configure_env rather than in a later layer, so that shells agree with it.",
+            f"A role promises {'; '.join(causes.values())}.",
+            f"Set {', '.join(causes)} through configure_env and not in a later layer, so that shells agree.",
             Run(f"printenv {name}", stdout=env.get(name, "")),
             subject=name,
         )
-        for name, cause in causes.items()
+        for name in causes
     )

@@ -12,9 +12,13 @@ from rolecast.verify.harness.fixtures import each, image_only, when
 from rolecast.verify.harness.image import ImageUnderTest
 from rolecast.verify.harness.image_faults import closed_paths, closed_tmp
 
-CACHES = re.compile(r"HOME|XDG_CACHE_HOME|(S?CCACHE|PIP_CACHE|UV_CACHE|CCACHE_TEMP)_?DIR|BAZELISK_HOME")
+CACHES = re.compile(
+    r"HOME|(XDG_CACHE|BAZELISK|TRITON)_HOME|(S?CCACHE|PIP_CACHE|UV_CACHE|CCACHE_TEMP)_?DIR|GO(CACHE|TMPDIR)"
+    r"|(TRITON_CACHE|TORCHINDUCTOR_CACHE|TORCH_EXTENSIONS|JAX_COMPILATION_CACHE|CARGO_TARGET)_DIR|CUDA_CACHE_PATH"
+)
 #: Succeeds if the folder in $path can be written to, or made.
 WRITABLE = (
+    "case $path in /proc/* | /sys/*) exit 1 ;; esac; "
     'until [ -e "$path/." ] || [ -e "$path" ]; do path=${path%/*}; done; test -d "$path/" && test -w "$path/"'
 )
 
@@ -62,7 +66,7 @@ def test_cache(image: ImageUnderTest, name: str) -> None:
     own = image.own_user
     context = own if own and image.has_user(own.name) else UNKNOWN_UID
     full = 'for inner in "$path"/*/; do [ ! -d "$inner" ] || [ -w "$inner" ] || exit; done'
-    if not (run := image.run(f"path=${name}; {full}; {WRITABLE}", context)).ok:
+    if not (run := image.run(f"path={shlex.quote(image.env[name])}; {full}; {WRITABLE}", context)).ok:
         path = image.env[name]
         cause = (
             f"{name} is {path}, which is not writable {'for you' if image.is_host else context.description}."

@@ -10,8 +10,8 @@ import pytest
 from rolecast.checkout import bazel, cuda, offers
 from rolecast.checkout.bazelrc import Setting
 from rolecast.checkout.versions import clang_in, gcc_in, minor, numbers
-from rolecast.explain.findings import explain_text
 from rolecast.verify.harness.compiler import Compiler
+from rolecast.verify.harness.failures import diagnose
 from rolecast.verify.harness.fault import Fault, raise_all
 from rolecast.verify.harness.fixtures import when
 from rolecast.verify.harness.image import ImageUnderTest
@@ -36,7 +36,7 @@ def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
         pytest.skip("The project names no version of Bazel.")
     number = re.sub(r"\.[x*]$", "", wanted.value.rpartition("/")[2])
     run = image.run("bazel --version", folder=image.folder(files={".bazelversion": wanted.value}))
-    if not run.ok and any(finding.id == "bazelisk-offline" for finding in explain_text(run.output)):
+    if not run.ok and diagnose(image, run).cause_id == "bazelisk-offline":
         fetch = (
             "set bazel_version_file"
             if image.has_role("bazel")

@@ -7,13 +7,13 @@ from functools import partial
 
 import pytest
 
-from rolecast.explain.findings import explain_text
 from rolecast.verify.harness.compiler import chosen, chosen_cc
 from rolecast.verify.harness.executables import DRIVERS
 from rolecast.verify.harness.executor import ROOT, SAMPLES, UNKNOWN_UID, Run, RunContext
 from rolecast.verify.harness.failures import require
 from rolecast.verify.harness.fault import Fault, optional, raise_all
 from rolecast.verify.harness.fixtures import each, when
+from rolecast.verify.harness.gpu import has_gpu
 from rolecast.verify.harness.image import ImageUnderTest
 from rolecast.verify.harness.interpreter import MODULES, about, describe, promised, python, wheel_of
 from rolecast.verify.harness.tools import program_in
@@ -182,12 +182,12 @@ def test_imports(image: ImageUnderTest) -> None:
     faults = []
     for name in about(image)["packages"]:
         try:
-            require(image, f"{python(image)} -c 'import {name}'", folder=image.folder(), timeout_factor=3)
+            require(image, f"{python(image)} -c 'import {name}'", timeout_factor=3)
         except Fault as fault:
-            if fault.run and DRIVERS.search(fault.run.output) and not image.options.gpus:
+            if fault.run and DRIVERS.search(fault.run.output) and not has_gpu(image):
                 continue
             cause = f"The Python package {name} does not import. {fault.cause}"
-            known = fault.run and explain_text(fault.run.output)
+            known = fault.cause_id or fault.subject
             fix = (
                 fault.fix if known else f"Reinstall {name} with pip, and the packages that the output names."
             )

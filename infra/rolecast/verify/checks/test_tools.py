@@ -12,34 +12,14 @@ from rolecast.verify.harness.failures import diagnose
 from rolecast.verify.harness.fault import Fault, raise_all
 from rolecast.verify.harness.fixtures import each, image_only, needs, when
 from rolecast.verify.harness.image import ImageUnderTest
-from rolecast.verify.harness.tools import KNOWN, Tool, program_in, satisfies
+from rolecast.verify.harness.tools import KNOWN, Tool, program_in, satisfies, version_question
 
 #: Variables that build systems take a command from.
 COMMAND_VARIABLES = (
-    *(
-        "CC",
-        "CXX",
-        "CPP",
-        "FC",
-        "AR",
-        "AS",
-        "LD",
-        "NM",
-        "RANLIB",
-        "STRIP",
-        "OBJCOPY",
-        "CUDACXX",
-        "CUDAHOSTCXX",
-    ),
-    *("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER", "CLANG_COMPILER_PATH", "PYTHON_BIN_PATH"),
+    *("CC", "CXX", "CPP", "FC", "AR", "AS", "LD", "NM", "RANLIB", "STRIP", "OBJCOPY"),
+    *("CUDACXX", "CUDAHOSTCXX", "CLANG_COMPILER_PATH", "PYTHON_BIN_PATH", "RUSTC_WRAPPER"),
+    *("CMAKE_C_COMPILER_LAUNCHER", "CMAKE_CXX_COMPILER_LAUNCHER"),
 )
-#: For the helpers that have no --version.
-_VERSION_OPTIONS = {
-    "wheel": ["version"],
-    "python3-config": ["--prefix"],
-    "nasm": ["-v"],
-    "llvm-profdata": ["merge", "--help"],
-}
 #: Names that must be one version of one product.
 PAIRS = (("gcc", "g++"), ("clang", "clang++"), ("cc", "c++"), ("python", "python3"), ("icx", "icpx"))
 
@@ -48,7 +28,7 @@ def why_broken(image: ImageUnderTest, tool: Tool) -> Fault:
     unfit = unloadable_files(image, [tool.path])
     fault = replace(unfit[0], run=tool.answer) if unfit else diagnose(image, tool.answer)
     # Bazelisk is sound even if it holds no Bazel yet, but then it needs the network.
-    return replace(fault, subject=tool.path, optional="Bazelisk" in fault.cause)
+    return replace(fault, subject=tool.path, optional=fault.cause_id == "bazelisk-offline")
 
 
 def require_version(image: ImageUnderTest, tool: Tool, wanted: str, source: str) -> None:
@@ -72,9 +52,7 @@ def test_start(image: ImageUnderTest) -> None:
 def test_start_helpers(image: ImageUnderTest) -> None:
     """The other programs that builds run answer --version."""
     questions = {
-        name: shlex.join([path, *_VERSION_OPTIONS.get(name, ["--version"])])
-        for name, path in image.helpers.items()
-        if name not in image.tools
+        name: version_question(name, path) for name, path in image.helpers.items() if name not in image.tools
     }
     answers = image.run_all(questions.values())
     helpers = [Tool(name, image.helpers[name], "", False, answers[ask]) for name, ask in questions.items()]

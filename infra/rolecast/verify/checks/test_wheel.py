@@ -1,14 +1,15 @@
 """A source package becomes a wheel, and is installed."""
 
 import re
+import shlex
 from dataclasses import replace
 
 import pytest
 
 from rolecast.verify.harness.compiler import chosen_cc
-from rolecast.verify.harness.executor import SAMPLES, UNKNOWN_UID
+from rolecast.verify.harness.executor import ROOT, SAMPLES, UNKNOWN_UID
 from rolecast.verify.harness.failures import require
-from rolecast.verify.harness.fault import Fault, optional
+from rolecast.verify.harness.fault import Fault, optional, raise_all
 from rolecast.verify.harness.fixtures import needs, when
 from rolecast.verify.harness.image import ImageUnderTest
 from rolecast.verify.harness.interpreter import about, python, wheel_of
@@ -16,6 +17,8 @@ from rolecast.verify.harness.interpreter import about, python, wheel_of
 pytestmark = pytest.mark.slow
 
 INSTALL = "-m pip --disable-pip-version-check install -q --no-index --no-cache-dir --target site"
+#: The programs that build backends take from PATH.
+BUILD_TOOLS = ("cmake", "ninja", "meson", "make", "patchelf", "protoc", "pkg-config", "bazel", "ccache")
 #: A build backend that hands over the wheel which lies in the source folder.
 BACKEND = """import os, shutil
 def build_wheel(folder, *_, **__):
@@ -41,19 +44,58 @@ def test_setuptools(image: ImageUnderTest) -> None:
         require(image, " && ".join(steps), prints="hello\n", facts=versions, timeout_factor=3)
 
 
+def isolated_install(image: ImageUnderTest, backend: str) -> str:
+    """Returns a command that installs a source package whose build backend has this code."""
+    source = image.folder("isolated", files=wheel_of("greeting", 'print("hello")\n'))
+    wheels = image.folder(files=wheel_of("rolecast_backend", backend))
+    return f"{python(image)} {INSTALL} --find-links {wheels} {source}"
+
+
 @needs("pip")
 @when(python)
 def test_isolated(image: ImageUnderTest) -> None:
     """pip installs a package's build backend in an environment of its own, and builds with it."""
+
+    def install() -> None:
+        script = f"{isolated_install(image, BACKEND)} && PYTHONPATH=site {python(image)} -m greeting"
+        require(image, script, prints="hello\n", timeout_factor=3)
+
     about(image)
-    source = image.folder("isolated", files=wheel_of("greeting", 'print("hello")\n'))
-    wheels = image.folder(files=wheel_of("rolecast_backend", BACKEND))
-    steps = [
-        f"{python(image)} {INSTALL} --find-links {wheels} {source}",
-        f"PYTHONPATH=site {python(image)} -m greeting",
-    ]
     with optional():
-        require(image, " && ".join(steps), prints="hello\n", timeout_factor=3)
+        image.once("isolated build", install)
+
+
+def python_wrappers(image: ImageUnderTest) -> dict[str, str]:
+    """Returns the path of each build tool that is a Python script, as most of those from pip are."""
+
+    def search() -> dict[str, str]:
+        paths = {name: path for name, path in image.view(ROOT).commands.items() if name in BUILD_TOOLS}
+        if not paths:
+            return {}
+        # A script whose interpreter has a long path starts with /bin/sh, and names Python on its second line.
+        listed = image.run(f"grep -lIE '^(#!|.{{3}}exec. ).*python' /dev/null {shlex.join(paths.values())}")
+        return {name: path for name, path in paths.items() if path in listed.stdout.splitlines()}
+
+    return image.once("python wrappers", search)
+
+
+@needs("pip")
+@when(lambda image: python(image) and python_wrappers(image))
+def test_isolated_tools(image: ImageUnderTest) -> None:
+    """A build tool from pip starts inside pip's isolated builds, which hide the packages that it imports."""
+    test_isolated(image)
+    faults = []
+    for name, path in python_wrappers(image).items():
+        backend = f"import subprocess\nsubprocess.run([{path!r}, '--version'], check=True)\n{BACKEND}"
+        run = image.run(isolated_install(image, backend), timeout_factor=3)
+        if not run.ok and image.run(f"{shlex.quote(path)} --version").ok:
+            cause = (
+                f"{path} is a Python script that fails inside pip's isolated builds, which hide the packages "
+                f"that it imports. So no source package that runs {name} installs."
+            )
+            fix = f"Run `pip uninstall {name}`, and install {name} from the system's packages or conda-forge."
+            faults.append(Fault(cause, fix, run, optional=True, subject=path))
+    raise_all(faults)
 
 
 @when(lambda image: "auditwheel" in image.helpers and image.env.get("AUDITWHEEL_PLAT"))

@@ -9,7 +9,7 @@ from rolecast.verify.harness.executor import Run
 
 @dataclass(eq=False)
 class Fault(AssertionError):
-    """Something that is wrong with the image, and how to fix it.
+    """Something that is wrong with the toolchain, and how to fix it.
 
     Faults with the same cause are reported once, so let the cause say what is broken, not which check saw it.
     """
@@ -22,6 +22,10 @@ class Fault(AssertionError):
     optional: bool = False
     #: The variable, path or package at fault. Faults with one subject have the same root cause.
     subject: str = ""
+    #: Other names for its root cause, such as the file that sets it. Faults that share one are merged.
+    roots: tuple[str, ...] = ()
+    #: The id of its cause in the catalogue of `explain`, if it is there.
+    cause_id: str = ""
     #: It only supports other findings: it is merged into any whose cause or fix names its subject.
     is_evidence: bool = False
     #: Only a waiver of CHECK[SUBJECT] accepts it, not one of the whole check or group. It is never merged.

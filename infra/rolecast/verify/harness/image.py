@@ -4,7 +4,7 @@ import re
 import shlex
 from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 from rolecast import provides
@@ -14,7 +14,16 @@ from rolecast.oci.image import ImageInfo
 from rolecast.runtime import Sandbox
 from rolecast.verify.harness.backend import host_for
 from rolecast.verify.harness.executor import CALLER, ROOT, UNKNOWN_UID, Executor, Run, RunContext
-from rolecast.verify.harness.tools import COMMAND_VARIABLES, HELPERS, KNOWN, Tool, program_in
+from rolecast.verify.harness.tools import (
+    COMMAND_VARIABLES,
+    HELPERS,
+    KNOWN,
+    OTHER_VERSION_OPTIONS,
+    Tool,
+    program_in,
+    version_in,
+    version_question,
+)
 from rolecast.verify.options import Options
 
 T = TypeVar("T")
@@ -52,6 +61,12 @@ class ImageUnderTest(Executor):
         self.host = host_for(self._shells, info.id, ROOT.user, options.timeout)
         #: The image's ENV.
         self.env: dict[str, str] = dict(e.partition("=")[::2] for e in info.config.get("Env") or ())
+        #: The variables that have been found to break a command. The next failure tries them first.
+        self.guilty_variables: set[str] = set()
+        #: The top-level modules that the frameworks looked for. Their checks depend on no others.
+        self.imported: set[str] = set()
+        #: Tables that checks add to a bug report, by title.
+        self.notes: dict[str, dict[str, str]] = {}
         self._results: dict[Hashable, Future[Any]] = {}
 
         survey = self.probe("survey")
@@ -79,7 +94,6 @@ class ImageUnderTest(Executor):
         chosen = [program_in(self.env.get(name, "")) for name in COMMAND_VARIABLES]
         #: The commands that answer --version.
         self._versioned = [*KNOWN, *numbered, *filter(None, chosen)]
-        self._versioned += [name for name, version in options.expect.items() if version]
         self._versioned += [name for name, tool in self.promised.items() if tool.get("version")]
         self.tools = self._find_tools()
         #: Where root finds those of `HELPERS` that the image has.
@@ -173,12 +187,26 @@ class ImageUnderTest(Executor):
         """Returns the tools on root's PATH, and asks each for its version."""
         wanted = {*self._versioned, *self.promised, *self.options.expect}
         found = {name: path for name, path in self.view(ROOT).commands.items() if name in wanted}
-        questions = {name: f"{shlex.quote(path)} --version" for name, path in found.items()}
+        asked = {*self._versioned, *self.options.expect}
+        questions = {name: version_question(name, path) for name, path in found.items()}
         with ThreadPoolExecutor() as pool:
             links = pool.submit(self.probe, "real", *found.values())
-            answers = self.run_all(questions[name] for name in found if name in self._versioned)
+            answers = self.run_all(questions[name] for name in found if name in asked)
         resolved = {path: (real, kind == "link") for path, real, kind in links.result().rows}
-        return {
+        tools = {
             name: Tool(name, path, *resolved[path], answers.get(questions[name], Run("")))
             for name, path in found.items()
         }
+        for name in tools.keys() & self.options.expect.keys() - {*self._versioned}:
+            tools[name] = replace(
+                self._ask_in_other_ways(tools[name]), may_be_silent=not self.options.expect[name]
+            )
+        return tools
+
+    def _ask_in_other_ways(self, tool: Tool) -> Tool:
+        """Returns an unknown command with the first of its answers that has a version."""
+        for option in () if tool.version or tool.answer.timed_out else OTHER_VERSION_OPTIONS:
+            answer = self.run(f"{shlex.quote(tool.path)} {option}")
+            if answer.ok and version_in(answer.stdout or answer.stderr):
+                return replace(tool, answer=answer)
+        return tool

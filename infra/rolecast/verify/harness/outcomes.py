@@ -87,37 +87,50 @@ def _merge(entries: list[tuple[Check, Fault | None]]) -> list[Check]:
         for n, (check, fault) in enumerate(entries)
         if fault and check.is_finding and not fault.needs_named_waiver
     }
-    roots: list[int] = []
+    #: For each finding that stays, those that it stands for, itself first.
+    groups: dict[int, list[int]] = {}
     for n in sorted(faults, key=lambda n: (faults[n].optional, faults[n].is_evidence)):
-        root = next((root for root in roots if _same_root(faults[root], faults[n])), None)
-        if root is None:
-            roots.append(n)
-            continue
+        related = (
+            root for root, group in groups.items() if any(_same_root(faults[m], faults[n]) for m in group)
+        )
+        group = groups.setdefault(root := next(related, n), [])
         kept, merged = checks[root], checks[n]
-        if kept.id.partition("[")[0] != merged.id.partition("[")[0]:
-            checks[root] = replace(
-                kept, cause=_join(kept.cause, merged.cause), fix=_join(kept.fix, merged.fix)
+        # Another case of one check, about the same subject, has nothing to add.
+        repeats = any(
+            (_name(checks[m]), faults[m].subject) == (_name(merged), faults[n].subject) for m in group
+        )
+        group.append(n)
+        if root != n:
+            if not repeats:
+                checks[root] = replace(
+                    kept, cause=_join(kept.cause, merged.cause), fix=_join(kept.fix, merged.fix)
+                )
+            checks[n] = Check(
+                merged.id, "skip", f"It has the same cause as {kept.id}.", seconds=merged.seconds
             )
-        checks[n] = Check(merged.id, "skip", f"It has the same cause as {kept.id}.", seconds=merged.seconds)
     return checks
 
 
+def _name(check: Check) -> str:
+    return check.id.partition("[")[0]
+
+
 def _same_root(root: Fault, other: Fault) -> bool:
-    if other.cause in root.cause or root.cause in other.cause:
+    if {root.cause, root.subject, *root.roots} & {other.cause, other.subject, *other.roots} - {""}:
         return True
-    if other.subject == root.subject:
-        # Two missing files of one package have different causes and the same fix.
-        return bool(other.subject) or (other.fix == root.fix and other.fix.startswith(("Install", "Run `")))
+    if root.cause_id and other.cause_id and not (root.subject or other.subject):
+        return root.fix == other.fix  # as for two missing files of one package
     word = rf"(?<![\w/.+-]){re.escape(other.subject)}(?![\w/+-]|\.\w)"
     return other.is_evidence and not root.is_evidence and bool(re.search(word, f"{root.cause} {root.fix}"))
 
 
 def _join(text: str, more: str) -> str:
-    return text if more in text else f"{text} {more}"
+    """Returns the text with those sentences of `more` that it lacks."""
+    return " ".join([text, *(sentence for sentence in re.split(r"(?<=\.) ", more) if sentence not in text)])
 
 
 def _waive(check: Check, fault: Fault | None, options: Options) -> Check:
-    start = check.id.partition("[")[0] + "[" if fault and fault.needs_named_waiver else ""
+    start = f"{_name(check)}[" if fault and fault.needs_named_waiver else ""
     reasons = (
         why for name, why in options.waive.items() if name.startswith(start) and selects(name, check.id)
     )
@@ -126,7 +139,7 @@ def _waive(check: Check, fault: Fault | None, options: Options) -> Check:
 
 
 def _unmatched_waivers(checks: list[Check], options: Options) -> list[Check]:
-    names = {name for check in checks for name in (check.id, check.id.partition("[")[0])}
+    names = {name for check in checks for name in (check.id, _name(check))}
     return [
         Check(
             f"waivers.match[{pattern}]",

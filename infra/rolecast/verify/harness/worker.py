@@ -20,7 +20,7 @@ from rolecast.verify.harness.fixtures import Fixtures
 from rolecast.verify.harness.outcomes import conclude
 from rolecast.verify.harness.project import project_in
 from rolecast.verify.harness.scheduler import Scheduler
-from rolecast.verify.harness.system_info import facts_of
+from rolecast.verify.harness.system_info import facts_of, unchecked_tools
 from rolecast.verify.harness.user_tests import run_user_tests
 from rolecast.verify.options import Options
 from rolecast.verify.reuse.confirm import Candidate, reusable_checks
@@ -74,14 +74,17 @@ def _verify(
         reused, survey = reusable_checks(image, candidates)
         scheduler = Scheduler(fixtures, progress, reused)
         scheduler.start()
+        unchecked = unchecked_tools(image)
         with log.user_tests():
             user_outcomes = run_user_tests(options, fixtures, progress)
         checks = conclude([*scheduler.finish(), *user_outcomes], options)
+        survey = msgspec.structs.replace(survey, imports=sorted({*survey.imports, *image.imported}))
         tools = {name: tool for name, tool in sorted(image.tools.items()) if "/" not in name}
         result = {
             "tools": {name: {"path": tool.path, "version": tool.version} for name, tool in tools.items()},
             "checks": [asdict(check) for check in checks],
             "facts": facts_of(image, fixtures.runtime.info),
+            "unchecked": unchecked,
         }
         variables = [
             item for env in (image.env, *(view.env for view in image.views())) for item in env.items()

@@ -28,7 +28,7 @@ shadows = [
 ]
 SETTINGS = "CC CXX LDSHARED LDCXXSHARED AR RANLIB LIBDIR LDVERSION Py_ENABLE_SHARED EXT_SUFFIX"
 PACKAGES = "numpy scipy pandas ml_dtypes h5py pyarrow torch torchvision jax tensorflow grpc cryptography"
-PACKAGES += " cv2 sklearn numba matplotlib yaml _cffi_backend"
+PACKAGES += " cv2 sklearn numba matplotlib yaml _cffi_backend triton"
 facts = {
     "settings": {name: sysconfig.get_config_var(name) or "" for name in SETTINGS.split()},
     "packages": [name for name in PACKAGES.split() if importlib.util.find_spec(name)],

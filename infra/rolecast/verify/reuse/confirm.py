@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 
 from rolecast.cache.inputs import digest
 from rolecast.cache.results import Survey
-from rolecast.verify.reuse.rule import Edit, is_tool_variable, paths_in
+from rolecast.verify.reuse.rule import Edit, is_tool_variable, paths_in, slow_groups_reading
 from rolecast.verify.sources import package_files
 
 if TYPE_CHECKING:
@@ -48,7 +48,11 @@ def reusable_checks(image: "ImageUnderTest", candidates: Sequence[Candidate]) ->
         if _may_be_read(image, changed - unread):
             read |= changed - unread
             continue
-        return candidate.checks, structs.replace(survey, unread=sorted(unread | changed))
+        stale, imports = slow_groups_reading(changed), candidate.survey.imports
+        if imports and (edit.touches_modules(imports) or _adds_plugin(image, edit)):
+            stale.add("framework")
+        checks = [check for check in candidate.checks if check.partition(".")[0] not in stale]
+        return checks, structs.replace(survey, unread=sorted(unread | changed), imports=imports)
     return (), survey
 
 
@@ -71,9 +75,18 @@ def _may_be_read(image: "ImageUnderTest", variables: Collection[str]) -> bool:
         return False
     word = re.compile(rf"\b({'|'.join(map(re.escape, variables))})\b".encode())
     checks = package_files(Path(__file__).parents[1])
-    if any(word.search(code) for code in checks.values()):
+    # The variables that the frameworks' checks name concern only them: see `slow_groups_reading`.
+    if any(word.search(code) for name, code in checks.items() if "framework" not in name):
         return True
     return not image.probe("readers", "\n".join(variables)).ok
+
+
+def _adds_plugin(image: "ImageUnderTest", edit: Edit) -> bool:
+    """Returns whether a changed Python package has an entry point that a framework or setuptools loads."""
+    lists = [f"{path}/entry_points.txt" for path in edit.packages if path.endswith("-info")]
+    files = f'for file in {shlex.join(lists)}; do [ ! -f "$file" ] || set -- "$@" "$file"; done'
+    search = "grep -qE '^.(torch|triton|jax|distutils|setuptools).*]' /dev/null"
+    return bool(lists) and image.run(f'{files}; {search} "$@"').status != 1
 
 
 def _variables_reach(image: "ImageUnderTest", edit: Edit) -> bool:

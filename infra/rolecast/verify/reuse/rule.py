@@ -23,15 +23,24 @@ _C_AND_CXX = (
     "companion",
     "assist.clang-tidy",
 )
+#: Slow groups, each with the variables that only its own tools read. Many are names that the tool puts
+#: together, which no search of the files would find.
+_SLOW = {
+    "framework": re.compile(
+        r"(\w*TORCH|AOT|INDUCTOR|ATEN|C10|TRITON|MLIR|JAX|XLA|TF_|TPU|PJRT"
+        r"|CU|DNNL|ONEDNN|HIP|ROC|HSA)\w*|MAX_JOBS"
+    ),
+    "language": re.compile(r"(GO|CGO|NODE|(?i:npm)_|HIP|HCC|ROC|HSA|AMD|DEVICE_LIB)\w*"),
+}
 _PYTHON = ("python", "wheel", "bare", "assist.gdb")
 _INSPECTIONS = ("tools", "loader", "permissions", "system", "packages")
 #: What the user expects or a role promises. They always run.
 _DEMANDS = ("tools.expected", "tools.promised", "tools.start")
 #: The checks that each kind of edit leaves untouched. Any other check always runs.
 _UNTOUCHED: dict[Kind, tuple[str, ...]] = {
-    "variables": (*_C_AND_CXX, *_PYTHON, *_INSPECTIONS),
-    "system packages": (*_C_AND_CXX, *_PYTHON),
-    "python packages": (*_C_AND_CXX, "packages", "system"),
+    "variables": (*_C_AND_CXX, *_SLOW, *_PYTHON, *_INSPECTIONS),
+    "system packages": (*_C_AND_CXX, *_SLOW, *_PYTHON),
+    "python packages": (*_C_AND_CXX, *_SLOW, "packages", "system"),
 }
 
 #: The variables that the C library, a shell or a tool under check reads. Any other is searched for.
@@ -42,7 +51,7 @@ _TOOL_VARIABLES = re.compile(
       | [A-Z]*SAN_|[GK]?OMP|LIB|MAKE|CMAKE|CTEST|NINJA|MESON|PKG_?CONF|AUTO|ACLOCAL|CONFIG_|M4|S?CCACHE|DISTCC
       | ICECC|BAZEL|USE_BAZEL|TEST_TMPDIR|JAVA|JDK|GIT|GDB|DEBUGINFOD|PY|PIP|UV_|SETUPTOOLS|DISTUTILS
       | VIRTUAL_?ENV|CONDA|AUDITWHEEL|NPY|OPENBLAS|CUDA|CUDNN|NCCL|NV|PTXAS|HERMETIC|SYCL|ONEAPI|OCL|ZE_|UR_
-      | MKL|TBB|INTEL|IC[PX]|IGC|CL_|I_MPI|O?MPI|OPAL|RUST|CARGO|CONAN|ROLECAST|QEMU ).*
+      | TORCH_CUDA|MKL|TBB|INTEL|IC[PX]|IGC|CL_|I_MPI|O?MPI|OPAL|RUST|CARGO|CONAN|ROLECAST|QEMU ).*
     | .*PATH | [A-Z]*FLAGS | .*_(?i:proxy) | .*DEPENDENCIES.* | .*_DEPLOYMENT_TARGET | .*[^\w].*
     | AR|AS|FC|F77|F90|NM|RANLIB|STRIP|OBJDUMP|RM|LOADLIBES|TARGET_(ARCH|MACH)|OUTPUT_OPTION|DESTDIR
     | (SDK|SYS)ROOT|SOURCE_DATE_EPOCH|HOME|USER|LOGNAME|SHELL|SHELLOPTS|ENV|IFS
@@ -52,6 +61,13 @@ _TOOL_VARIABLES = re.compile(
 #: Where the role rolecast_provide writes the variables down.
 _VARIABLE_FILES = re.compile(r"/etc/rolecast/[^/]+\.json|/etc/profile\.d/rolecast\.sh")
 _SITE_PACKAGES = re.compile(r".*?/lib(64)?/python[\d.]+t?/(site|dist)-packages(?=/)")
+#: The entries of site-packages that act on the frameworks without being imported by name: start-up hooks,
+#: and the packages that hold their libraries, headers, plugins and build tools.
+_ALWAYS_LOADED = re.compile(
+    r".*\.(pth|egg|egg-link)|(site|user)customize.*"
+    r"|(nvidia|cuda|.*torch|.*triton|jax|intel|mkl|ninja|pybind11).*",
+    re.IGNORECASE,
+)
 _RECORDS_AND_MANUALS = re.compile(
     r"/var/(log|lib/(dpkg|apt|rpm|dnf)|cache/(apt|debconf|ldconfig|dnf|man))(/.*)?|.*/share/(doc|man|info)(/.*)?"
 )
@@ -71,6 +87,7 @@ _TOOL_NAMES = (*KNOWN, *HELPERS, "gmake", "lld", "mold", "llvm", "dwp", "addr2li
 _PROBED_NAMES = re.compile(
     rf"(.*-)?({'|'.join(map(re.escape, _TOOL_NAMES))})([-.\d].*)?"
     r"|.*-linux-.*|.*\.cfg|bfd-plugins|glibc-hwcaps|gconv|locale|LLVM.*"
+    r"|lib(cud|cub|cuf|cus|cup|cur(?!l)|nv|nccl|amd|hip|hsa|roc|mkl|[gi]?omp).*|rocm.*|hip.*|amdgcn"
 )
 
 
@@ -83,6 +100,8 @@ class Edit:
     places: frozenset[str]
     #: The other paths that changed, which no tool looks up unless a variable names them.
     others: frozenset[str]
+    #: The files and folders directly in site-packages that changed, or in which something did.
+    packages: frozenset[str] = frozenset()
 
     @property
     def only_variables(self) -> bool:
@@ -105,6 +124,12 @@ class Edit:
             return False  # The checks of Python run anyway.
         return any(each.startswith(f"{path}/") for each in changed)
 
+    def touches_modules(self, imports: Collection[str]) -> bool:
+        """Returns whether a changed Python package is one of these top-level modules, or needs no import."""
+        known = {name.lower() for name in imports}
+        names = [posixpath.basename(path) for path in self.packages]
+        return any(_ALWAYS_LOADED.fullmatch(n) or re.split("[.-]", n)[0].lower() in known for n in names)
+
     def untouched(self, check_ids: Iterable[str]) -> list[str]:
         """Returns those of the checks that this edit cannot break."""
         tables = [_UNTOUCHED[kind] for kind in self.kinds]
@@ -114,6 +139,11 @@ class Edit:
 
 def is_tool_variable(name: str) -> bool:
     return _TOOL_VARIABLES.fullmatch(name) is not None
+
+
+def slow_groups_reading(variables: Collection[str]) -> set[str]:
+    """Returns the slow groups of checks whose tools read one of the variables."""
+    return {group for group, names in _SLOW.items() if any(map(names.fullmatch, variables))}
 
 
 def paths_in(value: str) -> set[str]:
@@ -130,6 +160,7 @@ def classify(changes: FileChanges) -> Edit | None:
     kinds: set[Kind] = {"variables"}
     places: set[str] = set()
     others: set[str] = set()
+    packages: set[str] = set()
     taken = _names(changes.earlier) if changes.added else set()
     new_library = any(".so" in posixpath.basename(path) for path in changes.added)
     for path in (*changes.added, *changes.altered, *changes.removed):
@@ -138,6 +169,8 @@ def classify(changes: FileChanges) -> Edit | None:
         if site := _SITE_PACKAGES.match(path):
             kinds.add("python packages")
             places.add(site[0])
+            entry = path[site.end() + 1 :].removeprefix("__pycache__").lstrip("/").partition("/")[0]
+            packages.update([f"{site[0]}/{entry}"] if entry else [])
             continue
         kinds.add("system packages")
         if posixpath.dirname(path) not in changes.added:
@@ -157,7 +190,7 @@ def classify(changes: FileChanges) -> Edit | None:
     old_links = (link for link in changes.links if places and link not in changes.added)
     if any(not places.isdisjoint(_route(link, changes.links)) for link in old_links):
         return None
-    return Edit(frozenset(kinds), frozenset(places), frozenset(others - places))
+    return Edit(frozenset(kinds), frozenset(places), frozenset(others - places), frozenset(packages))
 
 
 def _route(link: str, links: Mapping[str, str]) -> Iterator[str]:
