@@ -53,11 +53,12 @@ _SOURCES = {
         "build/copy/*.py",
         "runtime/agent/times.py",
         "oci/stack.py",
+        "oci/tars.py",
         "oci/tree.py",
         "credentials.py",
         "build/leaks.py",
     ),
-    "merging": ("oci/stack.py", "oci/tree.py"),
+    "merging": ("oci/stack.py", "oci/tars.py", "oci/tree.py"),
 }
 
 

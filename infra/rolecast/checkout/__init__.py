@@ -1,5 +1,1 @@
 """Reads what a project's checkout asks of a toolchain. It runs none of the checkout's code."""
-
-from rolecast.checkout.project import Project
-
-__all__ = ["Project"]

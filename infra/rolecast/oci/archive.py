@@ -51,7 +51,8 @@ def archive(
         "manifest.json": canonical([listed]),
         **documents(image),
     }
-    yield from map(tars.folder, ("blobs", "blobs/sha256"))  # Apptainer does not make them by itself
+    for folder in ("blobs", "blobs/sha256"):  # Apptainer does not make them by itself
+        yield tars.folder_header(folder).tobuf()
     for path, data in files.items():
         yield from tars.member(path, len(data), [data])
     for blob in stored_layers(image, without):

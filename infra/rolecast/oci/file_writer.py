@@ -25,9 +25,8 @@ _NAME = re.compile(r"[A-Za-z0-9]+(?:(?:[-._:@+/]|--)[A-Za-z0-9]+)*")
 def check_writable(file: ImageFile) -> None:
     """Raises if the image could not be written there, or would replace something that is no image."""
     path = file.path.resolve()
-    if file.name and not (
-        Name.parse(file.name).digest == "" if _is_docker(file) else _NAME.fullmatch(file.name)
-    ):
+    is_docker = file.transport == DOCKER_ARCHIVE
+    if file.name and (Name.parse(file.name).digest if is_docker else not _NAME.fullmatch(file.name)):
         raise UsageError(f'cannot write {file}: "{file.name}" is not a valid name for an image')
     is_there = file.transport == FOLDER and path.is_dir()
     if not (folder := path if is_there else path.parent).is_dir() or not os.access(folder, os.W_OK | os.X_OK):
@@ -56,7 +55,7 @@ def staged_image(
     """Writes an image before the block. Only after the block does it replace the image of that name."""
     check_writable(file)
     path = file.path.resolve()
-    if _is_docker(file):
+    if file.transport == DOCKER_ARCHIVE:
         refs = [file.name if Name.parse(file.name).tag else f"{file.name}:latest"] if file.name else refs
         return _staged(path, archive.archive(image, refs, read, ref_name=Name.parse(refs[0]).reference))
     if file.transport != FOLDER:
@@ -64,10 +63,6 @@ def staged_image(
     return _staged_layout(
         path, image, archive.index_entry(image, refs[0], name_in_layout(file, refs[0])), read
     )
-
-
-def _is_docker(file: ImageFile) -> bool:
-    return file.transport == DOCKER_ARCHIVE
 
 
 @contextmanager

@@ -18,11 +18,11 @@ def member(name: str, size: int, chunks: Iterable[bytes]) -> Iterator[bytes]:
         yield bytes(padding)
 
 
-def folder(name: str) -> bytes:
+def folder_header(name: str = "") -> tarfile.TarInfo:
     """Returns the header of a folder that belongs to root, and that anyone may enter."""
     header = tarfile.TarInfo(name)
     header.type, header.mode = tarfile.DIRTYPE, 0o755
-    return header.tobuf()
+    return header
 
 
 def tar_of(files: Mapping[str, bytes]) -> bytes:

@@ -33,7 +33,7 @@ class File:
 
     @classmethod
     def of(cls, node: Node[_Member]) -> "File":
-        header, layer = node.file or (folder_header(), None)
+        header, layer = node.file or (tars.folder_header(), None)
         return cls(header, layer, node)
 
     @cached_property
@@ -146,10 +146,3 @@ def _member(header: tarfile.TarInfo, layer: IO[bytes], name: str, first_name: st
     for start in range(0, header.size, CHUNK):
         yield layer.read(min(CHUNK, header.size - start))
     yield bytes(-header.size % tarfile.BLOCKSIZE)
-
-
-def folder_header() -> tarfile.TarInfo:
-    """Returns the header of a folder that belongs to root, with the mode 755."""
-    header = tarfile.TarInfo()
-    header.type, header.mode = tarfile.DIRTYPE, 0o755
-    return header

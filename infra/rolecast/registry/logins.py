@@ -48,11 +48,6 @@ def logins_for(host: str, path: str = "") -> Iterator[Login]:
         yield Login()
 
 
-def login_for(host: str) -> Login:
-    """Returns the first login for a registry."""
-    return next(logins_for(host))
-
-
 def _sources() -> Iterator[tuple[str, Mapping[str, Any]]]:
     if chosen := os.environ.get("REGISTRY_AUTH_FILE"):
         yield chosen, read_settings(Path(chosen))

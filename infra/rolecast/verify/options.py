@@ -40,7 +40,7 @@ class Options:
         """Returns a hash of the files that the checks read of the project, or "" if there is no project."""
         if not self.project:
             return ""
-        from rolecast.checkout import Project
+        from rolecast.checkout.project import Project
 
         return Project(self.project).digest
 

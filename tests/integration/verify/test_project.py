@@ -6,7 +6,7 @@ import uuid
 import pytest
 
 from checkouts import ML_PROJECT, ORDERED_RC, write
-from rolecast.checkout import Project
+from rolecast.checkout.project import Project
 from rolecast.errors import UsageError
 from rolecast.verify import Options, verify
 from support import docker, rolecast

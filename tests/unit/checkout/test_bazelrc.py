@@ -3,7 +3,8 @@
 import pytest
 
 from checkouts import ML_PROJECT, ORDERED_RC, write
-from rolecast.checkout import Project, bazel
+from rolecast.checkout import bazel
+from rolecast.checkout.project import Project
 from rolecast.errors import UsageError
 
 

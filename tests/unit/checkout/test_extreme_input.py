@@ -3,7 +3,8 @@
 import pytest
 
 from checkouts import write
-from rolecast.checkout import Project, requirements
+from rolecast.checkout import requirements
+from rolecast.checkout.project import Project
 from rolecast.errors import UsageError
 
 MANY = 50_000

@@ -9,7 +9,7 @@ from copy import copy
 from rolecast.build.copy.sources import Item
 from rolecast.errors import StepError, UsageError, suggest
 from rolecast.oci import tars
-from rolecast.oci.tree import File, FileTree, folder_header
+from rolecast.oci.tree import File, FileTree
 from rolecast.runtime.agent.times import next_moment
 
 _SYSTEM_FOLDER = re.compile(
@@ -117,7 +117,7 @@ class NewLayer:
         elif existing or path in self.items:
             raise UsageError(f"{self._where}: {path} is not a folder in the image")
         elif not item:
-            item = Item(folder_header())
+            item = Item(tars.folder_header())
             item.header.uid, item.header.gid = owner or (0, 0)
         item.header.mtime = self._time
         self.items[path] = item

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from rolecast.checkout import Project
 from rolecast.checkout.bazelrc import Bazelrc, Setting
+from rolecast.checkout.project import Project
 from rolecast.verify.harness.image import ImageUnderTest
 
 
