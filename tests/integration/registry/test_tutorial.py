@@ -24,7 +24,6 @@ def test_the_tutorial(project, server):
                 spec.write_text(spec.read_text().replace("{debian: trixie}", project.base))
             done = rolecast(*shlex.split(line, comments=True)[1:], cwd=project.folder, env=project.env)
             printed = done.stdout + done.stderr
-            print(line, printed)
             assert done.returncode == (1 if line.endswith("# fails") else 0), printed
 
     assert '"tree"' in (project.folder / "rolecast.lock").read_text()
