@@ -19,7 +19,7 @@ from typing import IO, Any
 #: A longer line is not reported. Cutting it could leave a part of a secret, which no mask would find.
 _LONGEST = 2000
 _EVENTS = (
-    rb"(?m)^(?:(?P<upgraded>\d+) upgraded, (?P<new>\d+) newly installed"
+    rb"\n(?:(?P<upgraded>\d+) upgraded, (?P<new>\d+) newly installed"
     rb"|(?P<dpkg>Unpacking|Setting up) (?P<package>[^\s:(]+)\S* \("
     rb"|(?P<collecting>Collecting) "
     rb"| +(?:Downloading|Using cached) \S+ \((?P<size>\d+(?:\.\d+)?) (?P<unit>[kMG])B\)"
@@ -58,7 +58,7 @@ class PackageCounter:
         self._counts: dict[str, int] = {}
 
     def read(self, lines: bytes) -> None:
-        for event in re.finditer(_EVENTS, lines):
+        for event in re.finditer(_EVENTS, b"\n" + lines):  # a literal is found faster than ^
             if event["new"]:
                 self._total, self._counts = int(event["upgraded"]) + int(event["new"]), {}
             elif event["dpkg"]:

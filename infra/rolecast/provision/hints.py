@@ -31,7 +31,7 @@ def for_server_task(task: StepFailed) -> str:
         is_for_module = module in entry.get("modules", [module])
         if is_for_module and (match := re.search(entry.get("match", ""), text, re.MULTILINE)):
             found = next(filter(None, match.groups()), "")
-            return entry["hint"].replace("FOUND", found)
+            return str(entry["hint"]).replace("FOUND", found)
     return ""
 
 
