@@ -57,7 +57,7 @@ class Outcome:
     ran: dict = field(default_factory=dict)
     last: object = None
     said: list = field(default_factory=list)
-    #: The names of the tasks that were announced.
+    #: The tasks that were announced.
     started: list = field(default_factory=list)
 
 
@@ -118,8 +118,8 @@ class Runner:
                 case messages.Output(text):
                     is_debug = text.startswith("{\n") and '\n  "msg": ' in text
                     outcome.said.append(json.loads(text)["msg"] if is_debug else text)
-                case messages.TaskStarted(name):
-                    outcome.started.append(name)
+                case messages.TaskStarted():
+                    outcome.started.append(message)
                 case messages.StepSkipped() | messages.Warned():
                     pass
                 case _:

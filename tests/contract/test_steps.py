@@ -140,9 +140,13 @@ def test_only_tasks_that_run_are_announced_and_a_loop_only_once(runner):
         {"name": "Skipped", "debug": {}, "when": False},
         {"name": "Loop", "debug": {}, "loop": [1, 2, 3], "when": "item > 1"},
         {"name": "Empty loop", "debug": {}, "loop": []},
+        {"name": "Hidden", "debug": {}, "no_log": True},
     ]
     runner.roles({"a": tasks})
-    assert runner.run().started == ["Loop"]
+    assert runner.run().started == [
+        messages.TaskStarted("Loop"),
+        messages.TaskStarted("Hidden", sensitive=True),
+    ]
 
 
 def test_hiding_a_shipped_role_is_reported_only_if_a_shipped_one_asks_for_it(runner):
