@@ -1,7 +1,9 @@
 """Recognises credentials in an image: in the files where programs keep them, and in variables."""
 
 import fnmatch
+import posixpath
 import re
+import tarfile
 from collections.abc import Iterable, Mapping
 
 from rolecast.errors import CheckError
@@ -64,6 +66,13 @@ def files_among(texts: Mapping[str, str]) -> list[str]:
         for path, text in texts.items()
         if any(fnmatch.fnmatchcase(path, glob) and re.search(FILES[glob], text[:READ]) for glob in FILES)
     )
+
+
+def files_in(layer: tarfile.TarFile) -> list[str]:
+    """Returns the paths of a layer's files that hold credentials."""
+    files = ((posixpath.normpath(f"/{each.name.lstrip('/')}"), each) for each in layer if each.isfile())
+    suspects = ((path, layer.extractfile(each)) for path, each in files if re.fullmatch(PATHS, path))
+    return files_among({path: file.read(READ).decode(errors="replace") for path, file in suspects if file})
 
 
 def variables_among(env: Mapping[str, str]) -> list[str]:

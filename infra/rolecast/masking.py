@@ -77,15 +77,20 @@ class Secrets:
         logins: Sequence[str] = (),
         tokens: Sequence[str] = (),
         vault: Sequence[bytes] = (),
+        given: Sequence[str] = (),
     ) -> None:
-        """`logins` and `tokens` are those in the host's addresses, and `vault` has the vault's passwords."""
+        """`logins` and `tokens` are those in the host's addresses, and `vault` has the vault's passwords.
+
+        `given` are the values of -e with names such as db_password. A role may write those into the
+        image, but no log or record may show them.
+        """
         self.values = values
         #: Each form that gives a secret away, with words that name the secret. Every layer is searched.
         self.needles = {
             form: f'the secret "{name}"' for name, value in values.items() for form in _forms(value)
         }
         of_host = {form for token in tokens for form in _forms(token.encode())}
-        self._passwords = []
+        self._passwords = [value.encode(errors="replace") for value in given]
         for login in {spelt.encode() for each in logins for spelt in (each, unquote(each))}:
             # A password may be a common word, so files are searched for it together with its user.
             is_long = len(password := login.partition(b":")[2]) >= SHORTEST

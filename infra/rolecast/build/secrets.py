@@ -6,11 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from rolecast.errors import UsageError
-from rolecast.masking import Secrets
+from rolecast.masking import Secrets, is_secret
 from rolecast.net.urls import login_in, tokens_in
 from rolecast.packages import host
 from rolecast.provision import process
 from rolecast.spec import Secret, Target, Variant
+from rolecast.spec.templates import extra_variables
 
 
 def read_secrets(variant: Variant) -> Secrets:
@@ -18,7 +19,9 @@ def read_secrets(variant: Variant) -> Secrets:
     values = {name: _value(target, name, source) for name, source in target.spec.secrets.items()}
     tokens = [token for address in addresses for token in tokens_in(address)]
     files = [path for path in vault_files(variant) if path.is_file() and not os.access(path, os.X_OK)]
-    return Secrets(values, [*map(login_in, addresses)], tokens, [*map(Path.read_bytes, files)])
+    variables = [item for run in variant.runs for item in extra_variables(run.extra_vars).items()]
+    given = [value for name, value in variables if isinstance(value, str) and is_secret(str(name), value)]
+    return Secrets(values, [*map(login_in, addresses)], tokens, [*map(Path.read_bytes, files)], given)
 
 
 def secret_names(variant: Variant) -> Secrets:

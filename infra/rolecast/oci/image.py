@@ -10,6 +10,8 @@ from rolecast.oci.store import Blob, DamagedBlobError, Store, digest_of
 
 #: Marks the images that rolecast wrote. Its value is the version of their layout.
 FORMAT_LABEL = "rolecast.format"
+#: The history's line for each layer of a base that was given by reference or as a file.
+OF_BASE = "base image"
 
 #: What an image can set. Engines add other keys of their own, which would change the digest.
 _SETTINGS = (
@@ -59,7 +61,7 @@ class Image:
     @classmethod
     def of(cls, info: ImageInfo, epoch: int, origin: str = "") -> "Image":
         """Returns an existing image as a base to build on."""
-        layers = tuple(Layer(Blob(digest, 0), "base image") for digest in info.layers)
+        layers = tuple(Layer(Blob(digest, 0), OF_BASE) for digest in info.layers)
         config = {key: info.config[key] for key in _SETTINGS if info.config.get(key)}
         return cls(info.platform, epoch, layers, config, origin or info.id)
 

@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rolecast.errors import CheckError
-from rolecast.oci.image import Image
+from rolecast.oci.image import OF_BASE, Image, Layer
 from rolecast.oci.names import Name, split_tag
 from rolecast.oci.store import Blob
 from rolecast.publish import proof
@@ -44,7 +44,7 @@ class Publisher:
         self._annotations = proof.annotations_for(variant, strict, mask)
         self._read: dict[Name, Published | None] = {}
         self._attached: dict[tuple[Repository, str], set[str]] = {}
-        self._uploading: set[tuple[Blob, Repository]] = set()
+        self._uploading: set[tuple[Layer, Repository]] = set()
         self._slots, self._is_stopped = threading.Semaphore(_EARLY_AT_ONCE), False
         self._note_layers = functools.cache(lambda platform: [self._get(n, platform) for n in self._names])
 
@@ -59,21 +59,23 @@ class Publisher:
     def upload_early(self, image: Image) -> None:
         """Uploads the steps' layers in the background. No manifest names them until the image has passed.
 
-        A given base waits, since only verification searches it for credentials.
+        A given base waits for that, since it has not been searched for credentials.
         """
 
-        def upload(layer: Blob, repository: Repository) -> None:
+        def upload(layer: Layer, repository: Repository) -> None:
             with self._slots:
                 try:
                     if not self._is_stopped:
-                        if not self._registries.is_located(layer):
+                        if not self._registries.is_located(layer.blob):
                             self._note_layers(image.platform)  # what our names hold now may have the layer
                         self._registries.place_layer(image, layer, repository)
                 except BaseException:  # the push itself places every layer, and reports what fails then
                     self.close()
 
-        own = [layer.blob for layer in image.layers if layer.made_by != "base image"]
-        for pair in itertools.product(filter(self._registries.is_local, own), self._repositories()):
+        own = [
+            each for each in image.layers if each.made_by != OF_BASE and self._registries.is_local(each.blob)
+        ]
+        for pair in itertools.product(own, self._repositories()):
             if pair not in self._uploading:
                 self._uploading.add(pair)
                 threading.Thread(target=upload, args=pair, daemon=True).start()
@@ -132,7 +134,7 @@ class Publisher:
         """Uploads the image's blobs, and returns its manifest."""
         earlier = self._proof(image)
         config = Descriptor.of(CONFIG, repository.write(image.document()))
-        layers = self._registries.place(image, repository)
+        layers = self._registries.place(image, repository, self._variant.target.spec.verify.waive)
         annotations = earlier.manifest.annotations if earlier else self._annotations
         return Manifest(config=config, layers=layers, annotations=annotations)
 

@@ -1,17 +1,18 @@
 """The registries of one command: the caches in them, and the bases and layers that they hold."""
 
+import tarfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rolecast import credentials
 from rolecast.cache.records import Record, Records
 from rolecast.cache.registry import RegistryCache, cache_name
 from rolecast.cache.results import RecordName
 from rolecast.errors import Cancelled, SurroundingsError, UsageError
-from rolecast.oci.image import Image
+from rolecast.oci.image import OF_BASE, Image, Layer
 from rolecast.oci.names import Name
 from rolecast.oci.store import Blob, DamagedBlobError, Store
 from rolecast.registry.manifests import GZIP_LAYER, Descriptor
@@ -103,18 +104,31 @@ class Registries:
             self._pull_base(image)
             list(fetching)
 
-    def place(self, image: Image, target: Repository) -> list[Descriptor]:
+    def place(self, image: Image, target: Repository, waivers: Collection[str]) -> list[Descriptor]:
         """Uploads or mounts the image's layers that the repository lacks, and describes them all."""
         with ThreadPoolExecutor(_AT_ONCE) as pool:
             try:
-                return list(pool.map(lambda layer: self.place_layer(image, layer.blob, target), image.layers))
+                return list(
+                    pool.map(lambda layer: self.place_layer(image, layer, target, waivers), image.layers)
+                )
             except (Cancelled, KeyboardInterrupt):
                 self._transfer.stop.set()
                 raise
 
-    def place_layer(self, image: Image, layer: Blob, target: Repository) -> Descriptor:
-        obtain = partial(self._transfer.fetch, layer) if layer.size else partial(self._export_base, image)
-        return Descriptor.of(GZIP_LAYER, self._transfer.place(layer, target, obtain))
+    def place_layer(
+        self, image: Image, layer: Layer, target: Repository, waivers: Collection[str] = ()
+    ) -> Descriptor:
+        def obtain() -> None:
+            """A given base may have a credential in a lower layer, where no check sees it."""
+            if layer.blob.size:
+                self._transfer.fetch(layer.blob)
+            else:
+                self._export_base(image)
+            if layer.made_by == OF_BASE:
+                with tarfile.open(self._store.path(layer.blob.digest), "r:") as tar:
+                    credentials.refuse("a layer of the base", credentials.files_in(tar), waivers)
+
+        return Descriptor.of(GZIP_LAYER, self._transfer.place(layer.blob, target, obtain))
 
     def _caches(self, texts: Sequence[str], option: str) -> list[RegistryCache]:
         names = dict.fromkeys(cache_name(text, option) for text in texts)

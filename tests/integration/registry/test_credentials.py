@@ -51,15 +51,21 @@ def test_a_token_in_the_hosts_index_reaches_no_log_and_no_cache(project, registr
     (site.folder / "extra").rename(site.folder / TOKEN)
     project.env["PIP_INDEX_URL"] = f"{site.url}/{TOKEN}"
     project.outside("""tar -cf pip.tar -C "$(python -c 'import pip; print(pip.__path__[0])')/.." pip""")
+    echo = {"command": "echo {{ db_password }}", "register": "said"}
     other = site.url.replace("//", "//user:made-up-password@")
     install = (
         f"PYTHONPATH=/dev/shm python3 -m pip install --target /opt/pip --extra-index-url {other} private"
     )
-    project.write({"tasks": [{"unarchive": {"src": "pip.tar", "dest": "/dev/shm"}}, {"shell": install}]})
-    said = project.build("-vv", "--cache-to", f"{registry.host}/cache").said
-    assert TOKEN not in said and "made-up-password" not in said
+    project.write(
+        {"tasks": [{"unarchive": {"src": "pip.tar", "dest": "/dev/shm"}}, {"shell": install}, echo]}
+    )
+    said = project.build("-vv", "-e", "db_password=made-up-2", "--cache-to", f"{registry.host}/cache").said
+    assert TOKEN not in said and "made-up-" not in said and not holds(registry, project, "made-up-")
     assert registry.blobs and not holds(registry, project, TOKEN)
-    assert project.call("lock", "--base", project.base, "--vendor", "../vendor").status == 0
+    assert (
+        project.call("lock", "--base", project.base, "--vendor", "../vendor", "-e", "db_password=x").status
+        == 0
+    )
     assert [*Path(project.folder).parent.glob("vendor/v1/*/private-1-*.whl")]
 
 

@@ -10,7 +10,9 @@ from msgspec import structs
 
 from memory_registry import gitlab, harbor, immutable, quay, refusal
 from rolecast.cli import published
-from rolecast.oci.image import Image, ImageInfo
+from rolecast.errors import CheckError
+from rolecast.oci import tars
+from rolecast.oci.image import OF_BASE, Image, ImageInfo, Layer
 from rolecast.oci.store import Store
 from rolecast.publish import proof
 from rolecast.publish.publisher import Publisher, index_of
@@ -158,3 +160,12 @@ def test_an_image_of_release_0_1_is_read_and_joined(repository, publisher, image
     assert proof.was_strict(old) and "earlier rolecast" in published.described(look_up())
     assert index_of(repository, "1", ["linux/amd64"]).manifests[0].blob == old.blob
     assert not publisher().is_published(image)
+
+
+def test_a_credential_that_the_base_hides_under_a_later_layer_is_not_uploaded(home, repository, publisher):
+    layers = [tars.tar_of({"./root/.netrc": b"password made-up"}), tars.tar_of({"root/.wh..netrc": b""})]
+    image = Image("linux/amd64", 0, tuple(Layer(Store(home).add([each]), OF_BASE) for each in layers))
+    with pytest.raises(CheckError, match=r"in /root/\.netrc"):
+        publisher().push(image)
+    assert not repository.manifest("1")
+    assert publisher({"waive": {"environment.leftovers[/root/.netrc]": "a test's login"}}).push(image)
