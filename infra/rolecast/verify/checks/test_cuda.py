@@ -124,6 +124,7 @@ def test_architectures(image: ImageUnderTest, name: str) -> None:
     targets, setting = gpu.targets_in(image.env[name]), f"{name}={shlex.quote(image.env[name])}"
     known = gpu.nvcc_architectures(image) if image.has("nvcc") else []
     if known and (unknown := [t for t in targets if int(t.partition("_")[2].rstrip("af")) not in known]):
+        image.guilty_variables.add(name)
         raise Fault(
             f"{setting} asks for {unknown[0]}, which nvcc {image.tools['nvcc'].version} does not have.",
             f"Give {name} only capabilities among {', '.join(map(gpu.dotted, known))}.",
@@ -131,6 +132,7 @@ def test_architectures(image: ImageUnderTest, name: str) -> None:
             subject=name,
         )
     if left_out := [one for one in gpu.gpus(image) if not gpu.runs_on(one, targets)]:
+        image.guilty_variables.add(name)
         raise Fault(
             f"With {setting}, builds have no kernel for the {left_out[0].name}.",
             f"Add its capability, {gpu.dotted(left_out[0].capability)}, to {name}.",

@@ -55,7 +55,7 @@ def run_sample(image: ImageUnderTest, sample: str, prints: str, settings: str = 
         fault = diagnose(image, run, {"python": about(image)["version"]})
         if not (fallback := FALLBACK.search(run.stdout)):
             return fault
-        fix = fault.fix if fault.cause_id else "Install a build that fits the GPU and its driver."
+        fix = fault.fix if fault.cause_id else "See whether its build fits this machine, and its settings."
         return Fault(fallback[1], fix, run, optional=not image.options.gpus, cause_id=fault.cause_id)
 
     with gpu.turn_on_gpu(image):

@@ -12,6 +12,10 @@ from rolecast.verify.harness.image import ImageUnderTest
 _NEVER_UNSET = ("PATH", "CC", "CXX")
 #: Variables that say where something is installed. A command often needs them.
 _PLACES = re.compile(r"\w*(PATH|HOME|ROOT|PREFIX)|VIRTUAL_ENV")
+#: The usual culprits. Trying them first spares a search of all variables, with a slow build for each trial.
+_SETTINGS = re.compile(
+    r"(?!\w*_VERSION$)((PY)?TORCH|TRITON|JAX|XLA|CUDA_|CU[BD][LN]|NVCC|CARGO|C?GO|\w*FLAGS$)\w*"
+)
 #: Runs the failed command again after a shell's statement, and returns whether it works.
 Works = Callable[[str], bool]
 
@@ -60,6 +64,7 @@ def _suspects(image: ImageUnderTest, output: str, also: Sequence[str]) -> Iterat
     compilers = [name for name in also if name in image.env]
     yield tuple(name for name in [*names, *compilers] if name in image.guilty_variables)
     yield tuple(name for name in names if len(name) > 4 and re.search(rf"\b{name}\b", output))
+    yield tuple(name for name in names if _SETTINGS.fullmatch(name) and not _PLACES.fullmatch(name))
     yield tuple(name for name in names if not _PLACES.fullmatch(name))
     yield tuple(name for name in names if name not in ("LD_LIBRARY_PATH", "PYTHONPATH"))
     yield tuple(name for name in names if name != "LD_LIBRARY_PATH")

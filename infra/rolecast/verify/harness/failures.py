@@ -95,13 +95,14 @@ def _program(image: ImageUnderTest, run: Run) -> str:
 def _key_line(run: Run) -> str:
     """Returns the line of output that most likely says what went wrong, without temporary folders' names."""
     lines = [line.strip() for line in clean(f"{run.stderr}\n{run.stdout}").splitlines() if line.strip()]
+    lines = [line for line in lines if not line.startswith("terminate called after")] or lines
     if "Traceback (most recent call last):" in lines:
         # The frames quote source lines, and a failed build's own output follows the exception.
         raised = [n for n, line in enumerate(lines) if re.match(r"[\w.]+(Error|Exception)\b.*: ", line)]
         lines = lines[raised[-1] :] if raised else lines
         lines = [line for line in lines if re.search(r"\b(error|fatal) ?:", line)] or lines
     complaint = re.compile(
-        r"error\b|fatal|cannot|can't|not found|no such|denied|undefined|unable", re.IGNORECASE
+        r"error\b|fatal|cannot|can't|not found|no such|denied|undefined|unable|what\(\):", re.IGNORECASE
     )
     silent = f"it prints nothing, and ends with status {run.status}."
     index = next((n for n, line in enumerate(lines) if complaint.search(line)), len(lines) - 1)
