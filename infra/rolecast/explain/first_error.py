@@ -1,6 +1,7 @@
 """Finds the first real error in a log, to show when no known cause fits."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from rolecast.explain.search import Block, Hit
@@ -52,29 +53,31 @@ class FirstErrorFinder:
     """Reads a log's blocks in order, and keeps the first error that says more than "a command failed"."""
 
     def __init__(self) -> None:
-        self._error: ErrorLine | None = None
-        self._summary: ErrorLine | None = None
-
-    @property
-    def result(self) -> ErrorLine | None:
-        """Returns the first error, or the first report of a failed command if the log has nothing better."""
-        return self._error or self._summary
+        self.error: ErrorLine | None = None
+        #: The first line that only says that a command failed.
+        self.summary: ErrorLine | None = None
 
     def has_error_before(self, line: int) -> bool:
         """Returns whether an error is reported above a line. Five lines are allowed for its heading."""
-        return self._error is not None and self._error.line < line - 5
+        return self.error is not None and self.error.line < line - 5
 
     def read(self, block: Block) -> None:
-        if self._error:
+        if self.error:
             return
         hits = (hit for pattern in _ERRORS for hit in block.search(pattern))
         for hit in sorted(hits, key=lambda hit: hit.start):
             if hit.is_warning or _QUOTED_CODE.match(hit.line):
                 continue
             if not _SUMMARY.search(hit.line):
-                self._error = _error_line(block, hit)
+                self.error = _error_line(block, hit)
                 return
-            self._summary = self._summary or _error_line(block, hit)
+            self.summary = self.summary or _error_line(block, hit)
+
+
+def first_of(finders: Iterable[FirstErrorFinder]) -> ErrorLine | None:
+    """Returns the first error of several steps, or else their first report of a failed command."""
+    lines = [(not one.error, line) for one in finders if (line := one.error or one.summary)]
+    return min(lines, key=lambda entry: (entry[0], entry[1].line))[1] if lines else None
 
 
 def _error_line(block: Block, hit: Hit) -> ErrorLine:

@@ -4,22 +4,20 @@ Trying every expression on every line is far too slow. An expression is skipped 
 its literal words, and is then tried only on the lines that have its longest literal text.
 """
 
+import copy
 import functools
-import itertools
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from rolecast.explain.literals import LETTERS_ONLY, Words, literals
 from rolecast.explain.text import line_span, strip_prefixes
 
-_LETTERS_ONLY = bytes(byte if bytes([byte]).isalpha() else ord(" ") for byte in range(256))
+#: A longer run of letters and digits is taken to be base64.
 _LONG_TOKEN = 500
-#: The parts of an expression: an escape, a class, a count, the start of a group, plain text, anything else.
-_TOKEN = re.compile(r"\\.|\[\^?\]?(?:\\.|[^]\\])*\]|\{[\d,]*\}|\((?:\?(?:P<\w+>|<?[!=]|i?:))?|[\w :'/,-]+|.")
 _WARNING = re.compile(
     r"(?i:warning|\bnote|\bremark)(?: #[\w-]+)?:|\bWARN(?:ING)?[:\] ]"
-    r"|^[WI]\d{4} |: [WI] \w|^\s*(?:DEBUG:|-- |checking |[WI] (?:external|tensorflow)/)"
+    r"|^[WI]\d{4} |: [WI] \w|^\s*(?:DEBUG:|debconf: |-- |checking |[WI] (?:external|tensorflow)/)"
 )
 _ERROR = re.compile(r"\b(?:error|fatal):", re.IGNORECASE)
 
@@ -47,25 +45,6 @@ class Hit(NamedTuple):
         return warning is not None and not (error and error.start() < warning.start())
 
 
-@dataclass(frozen=True)
-class Words:
-    """The words of some literal text."""
-
-    whole: frozenset[bytes]
-    #: The letters at the ends of the text, which may be only part of a word in the log.
-    partial: tuple[bytes, ...]
-
-
-@dataclass(frozen=True)
-class Literals:
-    """The literal text that is in every match of one alternative of an expression."""
-
-    longest: str
-    required: Words
-    #: For each group such as (a|b), the words of its alternatives. A match has those of one of them.
-    choices: tuple[tuple[Words, ...], ...]
-
-
 class Block:
     """A part of a log to search, with some text on each side as context."""
 
@@ -75,26 +54,35 @@ class Block:
         self.first_line = first_line
         self._words = _words_in(self.text)
         self._joined_words = b" ".join(self._words)
-        self._letters: dict[bytes, bool] = {}
+        self._fragments: dict[bytes, bool] = {}
         self._lines: dict[str, list[tuple[int, int, str]]] = {}
         self._stripped: dict[tuple[int, int], str] = {}
 
     def search(self, pattern: str) -> Iterator[Hit]:
         """Yields a hit for each line that the expression matches."""
         for literal in literals(pattern):
-            if self._has(literal.required) and all(any(map(self._has, one)) for one in literal.choices):
+            has = self._has_words
+            if has(literal.required) and all(any(map(has, choice)) for choice in literal.choices):
                 search = compiled(pattern).search
                 for start, end, line in self._lines_with(literal.longest):
                     if match := search(line):
                         yield Hit(start, end, match)
 
-    def _has(self, needed: Words) -> bool:
-        return needed.whole <= self._words and all(map(self._has_letters, needed.partial))
+    def _has_words(self, needed: Words) -> bool:
+        return needed.whole <= self._words and all(map(self._has_fragment, needed.fragments))
 
-    def _has_letters(self, letters: bytes) -> bool:
-        if letters not in self._letters:
-            self._letters[letters] = letters in self._words or letters in self._joined_words
-        return self._letters[letters]
+    def _has_fragment(self, letters: bytes) -> bool:
+        if letters not in self._fragments:
+            self._fragments[letters] = letters in self._words or letters in self._joined_words
+        return self._fragments[letters]
+
+    def split(self, hit: Hit) -> tuple["Block", "Block"]:
+        """Returns the part above a hit's line, and the rest. Each keeps the other as context."""
+        above, rest = copy.copy(self), copy.copy(self)
+        above._end = rest._start = max(hit.start, self._start)
+        above._lines, rest._lines = {}, {}
+        rest.first_line = self.line_number(hit)
+        return above, rest
 
     def line_number(self, hit: Hit) -> int:
         """Returns the number of the hit's line in the whole log, counted from 1."""
@@ -130,55 +118,10 @@ def _words_in(text: str) -> set[bytes]:
         token for token in tokens if len(token) > _LONG_TOKEN and token.translate(None, b"+/=").isalnum()
     }
     kept = (tokens - encoded) | {end for token in encoded for end in (token[:60], token[-60:])}
-    return set(b" ".join(kept).translate(_LETTERS_ONLY).split())
+    return set(b" ".join(kept).translate(LETTERS_ONLY).split())
 
 
 @functools.cache
 def compiled(pattern: str) -> re.Pattern[str]:
     """Returns the compiled expression. Most are never needed, so none is compiled in advance."""
     return re.compile(pattern, re.MULTILINE)
-
-
-@functools.cache
-def literals(pattern: str) -> list[Literals]:
-    """Returns the literal text of each top-level alternative of an expression."""
-    return _parse(iter([] if pattern.startswith("(?i)") else _TOKEN.findall(pattern)))
-
-
-def _parse(tokens: Iterator[str]) -> list[Literals]:
-    """Reads the alternatives of a group, up to its closing parenthesis.
-
-    A double quote does not count as literal, because a log in JSON has a backslash before it.
-    """
-    alternatives: list[Literals] = []
-    texts, previous = [""], ""
-    groups: list[list[Literals]] = []
-    for token in itertools.chain(tokens, [")"]):
-        if token in ("|", ")"):
-            choices = tuple(tuple(one.required for one in group) for group in groups if group)
-            alternatives.append(Literals(max(texts, key=len), _words(texts), choices))
-            if token == ")":
-                break
-            texts, groups = [""], []
-        elif token[0] == "\\" and not token[1].isalnum():
-            texts[-1] += token[1]
-        elif token[0] not in '\\([{.^$?*+"':
-            texts[-1] += token
-        else:
-            if token[0] == "(":
-                group = _parse(tokens)
-                groups.append([] if token.endswith(("!", "=", "i:")) else group)  # Lookarounds, any case.
-            elif token[0] in "?*{":  # What came just before is optional.
-                texts[-1] = texts[-1][:-1]
-                if previous.startswith("("):
-                    groups.pop()
-            texts.append("")
-        previous = token
-    return alternatives
-
-
-def _words(texts: list[str]) -> Words:
-    pieces = [text.encode().translate(_LETTERS_ONLY).split(b" ") for text in texts if text]
-    whole = frozenset(word for piece in pieces for word in piece[1:-1] if word)
-    partial = {letters for piece in pieces for letters in (piece[0], piece[-1]) if letters}
-    return Words(whole, tuple(sorted(partial, key=len, reverse=True)))

@@ -6,7 +6,8 @@ from typing import BinaryIO
 
 from rolecast.text import decode_chunks
 
-_BLOCK = 1 << 20
+#: About this many characters are searched at a time.
+BLOCK_SIZE = 1 << 20
 #: A longer line is read only this many characters to each side of a match.
 LINE_WIDTH = 1000
 #: A terminal's codes for colours, cursor movements and hyperlinks.
@@ -15,13 +16,14 @@ _ESCAPES = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\
 _WRITTEN_ESCAPES = ("\\u001b[", "\\x1b[", "\\033[", "\\e[", "^[[", "\u241b[")
 #: GCC's curly quotes, and the character that stands for a byte that could not be decoded.
 _QUOTES = "\u2018\u2019\ufffd"
-#: What GitHub, GitLab, Jenkins, Azure, Cloud Build, BuildKit and torchrun put before a line, with the
-#: line end before it, which makes the search much faster than ^ does.
-_PREFIX = re.compile(
-    r"\n(?:\ufeff|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*(?:Z|[+-]\d\d:?\d\d)?\]? ?"
+#: What GitHub, GitLab, Jenkins, Azure, Cloud Build, BuildKit or torchrun puts before a line.
+PREFIX = (
+    r"\ufeff|\[?(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,]*(?:Z|[+-]\d\d:?\d\d)?\]? ?"
     r"|\d\d[OE][ +]|#\d+ [\d.]+ |\d+\.\d{1,3} |##\[\w+\]|\[rank\d+\]: |Step #\d+(?: - \"[^\"\n]*\")?: "
-    r"|[^\t\n]+\t[^\t\n]+\t(?=\d{4}-))+"
+    r"|[^\t\n]+\t[^\t\n]+\t(?=\d{4}-)"
 )
+#: Starting with a line end makes the search much faster than ^ does.
+_PREFIXES = re.compile(rf"\n(?:{PREFIX})+")
 
 
 def decode(stream: BinaryIO) -> Iterator[str]:
@@ -35,7 +37,7 @@ def _read(stream: BinaryIO) -> Iterator[bytes]:
 
     try:
         log = xopen(stream, "rb", threads=0)
-        while chunk := log.read(_BLOCK):
+        while chunk := log.read(BLOCK_SIZE):
             yield chunk
     except OSError:
         raise
@@ -49,7 +51,7 @@ def blocks(pieces: Iterable[str]) -> Iterator[str]:
     for piece in pieces:
         text = rest + piece
         end = text.rfind("\n") + 1
-        if not end and len(text) > _BLOCK:
+        if not end and len(text) > BLOCK_SIZE:
             end = max(text.rfind("\r") + 1, len(text) - 4096)
         if end:
             yield clean(text[:end])
@@ -75,7 +77,7 @@ def strip_prefixes(lines: str) -> str:
     Lines that a terminal drew over, or that were quoted in a JSON string, become lines of their own.
     """
     lines = lines.replace("\r", "\n").replace("\\n", "\n").replace('\\"', '"')
-    return _PREFIX.sub("\n", "\n" + lines)[1:]
+    return _PREFIXES.sub("\n", "\n" + lines)[1:]
 
 
 def line_span(text: str, position: int, lines: int = 0, limit: int = LINE_WIDTH) -> tuple[int, int]:

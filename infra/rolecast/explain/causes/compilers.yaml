@@ -58,7 +58,8 @@
 - id: unknown-flag
   match:
     - "error: unknown (?:argument:?|warning option) '(?P<flag>[^']*)'"
-    - "error: unrecognized command.line option '(?P<flag>[^']*)'"
+    # GCC mentions an unknown -Wno- option only after another diagnostic, which is the real one.
+    - "error: unrecognized command.line option '(?P<flag>(?!-Wno-)[^']*)'"
     - "error: unsupported option '(?P<flag>[^']*)'"
     - "error: invalid value '[^']*' in '(?P<flag>-std=[^']*)'"
     - "error: invalid argument '(?P<flag>-std=[^']*)' not allowed with"
@@ -121,7 +122,7 @@
     - "error: command '.*' failed with exit (?:code|status) (?:-9|137)"
     - virtual memory exhausted
     - 'out of memory allocating \d+ bytes'
-    - 'LLVM ERROR: out of memory'
+    - '(?:LLVM ERROR|catastrophic error): out of memory'
     - 'ld(?:\.\w+)?: .*[Mm]emory exhausted'
   cause: The compiler or linker was killed, or gave up, because the machine or container ran out of memory.
   fix: >-

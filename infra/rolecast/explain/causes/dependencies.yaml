@@ -85,8 +85,9 @@
     Use a newer compiler or an older GCC's headers (--gcc-install-dir, -ccbin), and take other toolchains (often
     conda's) out of CPATH, CPLUS_INCLUDE_PATH and -I.
 
+# Only installed code counts. What lies under external/ or third_party/ is built with the project's own options and patches.
 - id: dependency-does-not-compile
-  match: '(?:\bexternal|\bthird[_-]?party|\b3rdparty|\b_deps|\bsub(?:projects|modules)|\bextern|\bdependencies|\bbuildtrees|/pip-install-\w+|-packages|/usr(?:/local)?/include|/usr/lib(?!/gcc)|/usr/local(?=/cuda)|(?:conda\w*|forge\w*|envs/[\w.-]+)/include)/(?P<dependency>[\w.+~-]+)\S*(?::\d+|\(\d+\)): error: '
+  match: '(?:/pip-install-\w+|-packages|/usr(?:/local)?/include|/usr/lib(?!/gcc)|/usr/local(?=/cuda)|(?:conda\w*|forge\w*|envs/[\w.-]+)/include)/(?P<dependency>[\w.+~-]+)\S*(?::\d+|\(\d+\)): error: '
   unless: required from|requested here|in instantiation|detected during|in expansion of macro|expanded from macro|previous (?:definition|declaration)
   fallback: true
   cause: >-

@@ -30,8 +30,8 @@
 - id: setuptools-too-new
   match:
     - use_2to3 is invalid
-    - "'extras_require' must be a dictionary whose values"
-    - "'(?:install_requires|tests_require|python_requires)' must be a string"
+    - &bad_extras "'extras_require' must be a dictionary whose values"
+    - &bad_requirements "'(?:install_requires|tests_require|python_requires)' must be a string"
     - Invalid dash-separated (?:key|options)
     - "AttributeError: install_layout"
     - Multiple top-level (?:packages|modules) discovered in a flat-layout
@@ -53,6 +53,14 @@
     - "has no attribute '_finalize_feature_opts'"
   cause: setuptools or packaging is too old for this project, or the two do not match.
   fix: Run `pip install --upgrade setuptools packaging`.
+
+# An old setuptools rejects environment markers in the words in which a new one rejects loose versions.
+- id: setuptools-too-old
+  match: [*bad_extras, *bad_requirements]
+  near: 'Command .?python setup\.py egg_info.? failed|Unknown distribution option|Setup script exited|/python(?:2\.7|3\.[0-5])/'
+  specific: true
+  cause: setuptools is probably too old to read this package's requirements.
+  fix: Run `pip install --upgrade pip setuptools` first.
 
 - id: cython-3
   match:

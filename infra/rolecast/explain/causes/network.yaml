@@ -36,7 +36,7 @@
     - 'fatal: unable to connect to \S+:'
     - 'urlopen error (?:\[Errno (?:104|110|111|113)\]|timed out)'
     - Unable to establish SSL connection
-    - 'dial tcp \S+: (?:i/o timeout|connect: connection (?:refused|timed out))'
+    - 'dial tcp (?!127\.|\[::1\])\S+: (?:i/o timeout|connect: connection (?:refused|timed out))'
     - 'net/http: TLS handshake timeout'
     - 'fatal: unable to access .*(?:Recv failure|Empty reply from server|Operation timed out|SSL_ERROR_SYSCALL)'
     - 'RPC failed; HTTP 5\d\d'

@@ -8,11 +8,13 @@
     - "No package matching '(?P<name>[^']+)' is available"
     - 'No candidate version available for (?P<name>[\w.+-]+)'
   lookup: {name: apt-packages}
-  cause: apt finds no package {name} for this release of the base image; {history}.
-  fix: '{advice}. If the release should have it, run `apt-get update` first (update_cache in a role).'
+  hides: [apt-package-not-found]
+  cause: apt finds no package {name}. Its package lists are empty, or this release of the base image lacks it; {history}.
+  fix: 'Run `apt-get update` in the same step (update_cache in a role). If it still fails: {advice}.'
 
 - id: apt-package-not-found
   match: *apt_no_package
+  general: true
   cause: >-
     apt finds no package {name}. Its package lists are empty or out of date, or this release and its repositories have no
     package of that name.
@@ -33,7 +35,8 @@
     - 'Missing key (?P<key>[0-9A-F]+), which is needed to verify'
   warning: true
   lines: 40
-  near: &apt_failed '\b(?:E|Error): |Failed to update apt cache|\bErr:\d'
+  # Old releases of apt go on using such a repository, so the error must be about the signature.
+  near: &apt_failed 'is not signed|[Uu]nauthenticated|without --force-yes|Failed to update apt cache|\bErr:\d|\b(?:E|Error): ?(?:GPG|Failed|Some index)'
   hides: &apt_consequences [apt-package-not-found, apt-package-renamed, apt-not-signed, apt-update-failed]
   cause: A repository is signed with the key {key}, which apt does not have. Its owner rotated the signing key, or it was never installed.
   fix: >-
@@ -347,6 +350,7 @@
     - 'Because there is no version of (?P<name>\S+)'
     - "Distribution .(?P<name>[\\w.=+-]+).*doesn't have a source distribution or wheel for the current platform"
     - 'Unable to find installation candidates for (?P<name>\S+)'
+  general: true
   cause: >-
     The index has no release of {name} for this Python version and platform (architecture, glibc or musl), or has no such
     name or version at all.

@@ -143,6 +143,8 @@
     - 'Error: (?:Cannot|Could not) find .{0,2}?(?P<file>CMake|cmake|ninja).{0,2} executable'
     - 'Problem with the (?P<file>CMake) installation'
     - 'Error: (?P<file>llvm-config) failed executing'
+  # No package provides a program in the project's own folders.
+  unless: '(?:^|: )(?!/usr/|/s?bin/)[\w.+-]*/\S+: (?:[Cc]ommand )?not found'
   general: true
   cause: The program {file} is not installed, or not on PATH.
   fix: '{Install:{package}}.'

@@ -1,4 +1,21 @@
 # A compiler, library or generator that is too new or too old for the code.
+# GCC and clang reject an option in different words, which tells whose option it is not.
+- id: unknown-flag
+  match: "error: unrecognized command.line option .(?P<flag>-[^'\"]*)"
+  specific: true
+  lookup: {flag: clang-flags}
+  unless: &probe conftest|CMakeScratch|CMakeTmp
+  cause: The compiler does not accept {flag}. The option is for clang, and the compiler is GCC.
+  fix: '{advice}.'
+
+- id: unknown-flag
+  match: "error: (?:unknown argument:?|unknown warning option|unsupported option|optimization flag) '(?P<flag>[^']*)'"
+  specific: true
+  lookup: {flag: gcc-flags}
+  unless: *probe
+  cause: The compiler does not accept {flag}. The option is for GCC, and the compiler is clang.
+  fix: '{advice}.'
+
 - id: unknown-flag
   match: &rejected_flag
     - "error: unrecognized command.line option .(?P<flag>-[^'\"]*)"
@@ -8,7 +25,7 @@
     - "error: invalid feature modifier .*-march=(?P<flag>[\\w.+-]+)"
   specific: true
   lookup: {flag: compiler-flags}
-  unless: &probe conftest|CMakeScratch|CMakeTmp
+  unless: *probe
   cause: The compiler is too old for {flag}, which needs {needs} or newer.
   fix: Install a newer compiler and name it in CC and CXX, or turn off the part of the build that uses this option.
 

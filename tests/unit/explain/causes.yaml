@@ -217,6 +217,14 @@ build-backend-missing: "pip._vendor.pyproject_hooks._impl.BackendUnavailable: Ca
 missing-wheel: "error: invalid command 'bdist_wheel'"
 setuptools-too-new: "error in old setup command: use_2to3 is invalid."
 setuptools-too-old: "configuration error: `project.license` must be valid exactly by one definition (2 matches found):"
+setuptools-too-old, requirements: |
+  error in a setup command: 'install_requires' must be a string or list of strings
+  Command "python setup.py egg_info" failed with error code 1 in /tmp/pip-build-x/a
+setuptools-too-new, older setuptools: "error in a setup command: 'install_requires' must be a string or list of strings"
+unknown-flag, hipcc: "c++: error: unrecognized command-line option '--offload-arch=gfx90a'"
+unknown-flag, needs a recent clang: "clang: error: unknown argument: '--offload-compress'"
+unknown-flag, the compiler is clang: "clang: error: unknown argument: '-fhardened'"
+compiler-killed, MAX_JOBS: "a.h(68): catastrophic error: out of memory"
 cython-3: "AttributeError: cython_sources"
 scm-version-unknown: "LookupError: setuptools-scm was unable to detect version for /src."
 cuda-no-gpu-to-detect: |
@@ -465,7 +473,7 @@ dependency-refuses-toolchain: |
 compiler-rejects-system-header: |
   /usr/include/c++/11/ctime:80:11: error: 'timespec_gets' has not been declared in '::'
 dependency-does-not-compile: |
-  external/boringssl/a.cc:3:5: error: expected unqualified-id before 'int'
+  /usr/include/boost/a.hpp:3:5: error: expected unqualified-id before 'int'
 compiler-does-not-work: |
   configure: error: C compiler cannot create executables
 configure-lacks-dependency: |

@@ -18,7 +18,8 @@ from hypothesis import strategies as st
 from rolecast.explain import text as logtext
 from rolecast.explain.causes import FOLDER, Cause, causes, table
 from rolecast.explain.findings import explain_log, explain_text
-from rolecast.explain.search import compiled, literals
+from rolecast.explain.literals import literals
+from rolecast.explain.search import compiled
 from support import rolecast
 
 HERE = Path(__file__).parent
@@ -162,7 +163,7 @@ def test_real_faults_of_the_project_have_a_first_error_and_no_finding(path):
 
 
 def test_a_fallback_counts_only_for_the_first_error_and_alone():
-    in_dependency = "external/zlib/a.c:3:5: error: expected ';' before 'int'\n"
+    in_dependency = "/usr/include/zlib/a.h:3:5: error: expected ';' before 'int'\n"
     assert ids(explain_text(in_dependency)) == ["dependency-does-not-compile"]
     assert explain_text("a.c:1:1: error: no 'x'\n" + "[1 / 2] Compiling\n" * 9 + in_dependency) == []
     assert ids(explain_text(in_dependency + read("bazel-no-user"))) == ["bazel-no-user"]
@@ -214,7 +215,7 @@ def test_any_encoding(data):
 def test_where_the_blocks_end_changes_nothing(size, padding):
     log = "\n" * padding + read("bazel7-clang-symlink-absolute-path-inclusion") + read("bazel-no-user")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(logtext, "_BLOCK", size)
+        patch.setattr(logtext, "BLOCK_SIZE", size)
         assert explain_log(io.BytesIO(log.encode())).findings == explain_text(log)
 
 
