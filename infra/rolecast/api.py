@@ -108,8 +108,31 @@ def verify(
         return replace(checks.verify(chosen, ref, options, progress=progress), image=image)
 
 
-def explain(log: str | os.PathLike[str] | BinaryIO) -> Explanation:
-    """Names the toolchain faults in a failed build's log, given as a path or a binary stream."""
+def explain(
+    log: str | os.PathLike[str] | BinaryIO,
+    *,
+    image: str | None = None,
+    host: bool = False,
+    runtime: str | None = None,
+) -> Explanation:
+    """Names the toolchain faults in a failed build's log, given as a path or a binary stream.
+
+    With `image` or `host`, the checks that bear on the error run there, and confirm, drop or add causes.
+    """
+    if host and image is not None:
+        raise UsageError("give either --image or --host", "name the place where the build ran.")
+    if runtime and image is None:
+        raise UsageError("--runtime says where the checks of an image run", "give --image too.")
+    explanation = _read_log(log)
+    if image is None and not host:
+        return explanation
+
+    from rolecast.verify.cross_check import cross_check
+
+    return cross_check(explanation, lambda options: verify(image, options, host=host, runtime=runtime))
+
+
+def _read_log(log: str | os.PathLike[str] | BinaryIO) -> Explanation:
     if not isinstance(log, str | os.PathLike):
         return explain_log(log)
     try:

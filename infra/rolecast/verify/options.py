@@ -29,6 +29,8 @@ class Options:
     timeout: float = 60
     #: The Bazel configs with which the project is built, in the order of a command line.
     configs: tuple[str, ...] = ()
+    #: A pattern in `only` that names no check of this image is no error.
+    only_if_present: bool = False
 
     @property
     def tests_root(self) -> Path:

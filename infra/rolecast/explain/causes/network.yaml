@@ -98,10 +98,10 @@
     - could not read Username for
     - Host key verification failed
     - 'Permission denied \(publickey'
-  cause: git needs credentials or a known host key for this server, and the build has none.
+  cause: git needs credentials or a known host key for this server, and the build has none. Servers also ask if a repository is gone.
   fix: >-
-    Use an https address for a public repository. For a private one, pass a token or an SSH agent to the build as a
-    secret.
+    Check that the repository still exists, and use an https address for a public one. For a private one, pass a token
+    or an SSH agent to the build as a secret.
 
 - id: git-protocol-closed
   match: unauthenticated git protocol on port 9418 is no longer supported

@@ -246,8 +246,8 @@
 
 - id: dnf-package-not-found
   match:
-    - 'No match for argument: (?P<name>[^\s"'']+)'
-    - 'Unable to find a match: (?P<name>[^\s"'']+)'
+    - 'No match for argument: (?P<name>(?![./])[^\s"'']+)'
+    - 'Unable to find a match: (?P<name>(?![./])[^\s"'']+)'
     - 'No package (?P<name>[\w.+*-]+) available'
     - No package matches '(?P<name>[^']+)'
     - Module or Group '(?P<name>[^']+)' (?:is not available|does not exist)
@@ -403,7 +403,7 @@
     - option --single-version-externally-managed not recognized
     - invalid command 'egg_info'
   cause: pip or setuptools is probably too old for this package or option, so that it ignores newer wheels and pyproject.toml.
-  fix: Run `python -m pip install --upgrade pip setuptools wheel` first.
+  fix: Run `python -m pip install --upgrade pip setuptools wheel` first. On Python 2, pip ends at 20.3, so use Python 3.
 
 - id: pip-invalid-metadata
   match: Please use pip<24\.1 if you need to use this version

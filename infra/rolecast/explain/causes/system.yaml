@@ -393,5 +393,5 @@
   match:
     - '/opt/rh/(?P<name>[\w.-]+)/enable: No such file'
     - 'Unable to open /etc/scl/(?:conf|prefixes)/(?P<name>[\w.-]+)'
-  cause: The compiler collection {name} is not installed. RHEL 7 has devtoolset-N, and later releases gcc-toolset-N.
+  cause: The software collection {name} is not installed. For compilers, RHEL 7 has devtoolset-N, and later releases gcc-toolset-N.
   fix: Install it with dnf or yum, or enable one that /opt/rh has.

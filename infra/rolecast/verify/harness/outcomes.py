@@ -29,7 +29,7 @@ class CheckOutcome:
 
 
 def conclude(outcomes: Sequence[CheckOutcome], options: Options) -> list[Check]:
-    for pattern in options.only:
+    for pattern in () if options.only_if_present else options.only:
         if not any(may_report(outcome.id, pattern) for outcome in outcomes):
             raise UsageError(f'no check "{pattern}" applies here', "without --check, all are listed.")
     # Waivers come first, so that a waived finding takes no other with it.

@@ -51,8 +51,8 @@
 - {names: 'X11 x11', advice: '{Install:libx11-dev}'}
 - {names: 'OpenCL', advice: '{Install:ocl-icd-opencl-dev}'}
 - {names: 'Vulkan', advice: '{Install:libvulkan-dev glslc}'}
-- {names: 'Qt5\w*', advice: '{Install:qtbase5-dev}'}
-- {names: 'Qt6\w*', advice: '{Install:qt6-base-dev}'}
+- {names: 'Qt5(Core|Gui|Widgets|Network|Sql|Test|Xml|DBus|Concurrent|PrintSupport|OpenGL)?', advice: '{Install:qtbase5-dev}'}
+- {names: 'Qt6(Core|Gui|Widgets|Network|Sql|Test|Xml|DBus|Concurrent|PrintSupport|OpenGL)?', advice: '{Install:qt6-base-dev}'}
 - {names: 'CUDNN cuDNN', advice: 'Install the cuDNN development package for this CUDA'}
 - {names: 'NCCL', advice: '{Install:libnccl-dev}'}
 - {names: 'Torch', advice: 'Install PyTorch, whose prefix is torch.utils.cmake_prefix_path'}
