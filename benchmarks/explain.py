@@ -38,6 +38,10 @@ def encoded(rng):
     return base64.b64encode(rng.randbytes(3000)).decode() + "\n"
 
 
+def buildkit(rng):
+    return f"#7 {rng.randrange(999)}.5 {progress(rng)}"
+
+
 def name(rng):
     return "_".join(rng.choices(["hlo", "gpu", "shape", "pass", "util", "fusion", "layout", "test"], k=3))
 
@@ -69,7 +73,7 @@ def main():
     rows, slower = [], False
     with tempfile.TemporaryDirectory() as folder:
         log = Path(folder, "build.log")
-        for line in (progress, warnings, errors, encoded):
+        for line in (progress, warnings, errors, encoded, buildkit):
             write_log(log, line, args.megabytes)
             results = [measure(python, log) for python in pythons]
             rows.append([line.__name__, *(f"{seconds:.1f} s, {peak:.0f} MB" for seconds, peak in results)])

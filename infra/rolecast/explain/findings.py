@@ -1,7 +1,6 @@
 """Finds known causes in the failed steps of a log. It streams, so the log may be of any size."""
 
 import functools
-import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -163,29 +162,33 @@ class _StepReader:
     def __init__(self, log: _Log, facts: Mapping[str, str]) -> None:
         self._log, self._facts = log, facts
         self._latest, self._earlier = _Evidence(), _Evidence()
-        #: The end of the text that was searched, the text that was not, and the latter's line numbers.
-        self._before, self._unread = "", io.StringIO()
-        self._first_line = self._next_line = 0
+        #: The end of the text that was searched, as context.
+        self._before = ""
+        #: The text that is not yet searched, its length, and the numbers of its first line and of the next.
+        self._unread: list[str] = []
+        self._length = self._first_line = self._next_line = 0
 
     def add(self, text: str, first_line: int) -> None:
         if not self._first_line:
             self._first_line = self._next_line = first_line
         # Empty lines stand for those of other steps, which keeps the numbers right.
-        self._unread.write("\n" * (first_line - self._next_line) + text)
+        self._unread.append("\n" * (first_line - self._next_line) + text)
+        self._length += len(self._unread[-1])
         self._next_line = first_line + text.count("\n")
-        if self._unread.tell() > logtext.BLOCK_SIZE + 2 * _CONTEXT:
-            unread = self._unread.getvalue()
+        if self._length > logtext.BLOCK_SIZE // 2 + 2 * _CONTEXT:
+            unread = "".join(self._unread)
             end = len(unread) - _CONTEXT
             self._search(unread, unread.rfind("\n", end - _CONTEXT, end) + 1 or end)
 
     def finish(self) -> _Evidence:
         """Searches the rest of the step. Earlier errors count if none follows the last finished command."""
-        if unread := self._unread.getvalue():
+        if unread := "".join(self._unread):
             self._search(unread, len(unread))
         return self._latest or self._earlier
 
     def _search(self, unread: str, end: int) -> None:
         body, after = unread[:end], unread[end:]
+        self._unread, self._length = [after], len(after)
         block = Block(self._before, body, after, self._first_line)
         if finished := [hit for pattern in _COMMAND_FINISHED for hit in block.search(pattern)]:
             above, block = block.split(max(finished, key=lambda hit: hit.start))
@@ -194,8 +197,6 @@ class _StepReader:
         self._read(block)
         self._before = (self._before + body[-_CONTEXT:])[-_CONTEXT:]
         self._first_line += body.count("\n")
-        self._unread = io.StringIO()
-        self._unread.write(after)
 
     def _read(self, block: Block) -> None:
         self._latest.errors.read(block)

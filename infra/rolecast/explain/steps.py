@@ -10,15 +10,22 @@ from typing import Generic, Protocol, TypeVar
 
 from rolecast.explain.text import PREFIX
 
-#: The lines that start or end a step. A build's first step says nothing about the text before it.
+_INSTRUCTION = (
+    r"(?i:from|run|add|copy|arg|env|workdir|user|cmd|entrypoint|label|expose|volume|shell|maintainer"
+    r"|onbuild|healthcheck|stopsignal)\s"
+)
+#: A line that starts or ends a step, or a run of one BuildKit step's output. The start of a step shows that
+#: the one before it has ended, but a build's first step says nothing about the text above it.
 _MARKER = re.compile(
     rf"\n(?>{PREFIX}){{0,3}}?(?:"
-    r"(?P<first>(?:\[\d+/\d+\] )?(?:Step|STEP) 1(?:/\d+)? ?: )"
-    r"|(?P<next>(?:\[\d+/\d+\] )?(?:Step|STEP) \d+(?:/\d+)? ?: |##\[group\]Run |##\[section\]Starting: )"
+    rf"(?P<first>(?:\[\d+/\d+\] )?(?:Step|STEP) 1(?:/\d+)? ?: (?={_INSTRUCTION}))"
+    rf"|(?P<next>(?:\[\d+/\d+\] )?(?:Step|STEP) \d+(?:/\d+)? ?: (?={_INSTRUCTION})"
+    r"|##\[group\]Run |##\[section\]Starting: )"
     r"|(?P<built>Successfully built [0-9a-f]{12}$)"
     r"|(?P<exited>The command '.* returned a non-zero code|.{0,9}rror:? building at STEP|##\[error\])"
     r"|(?P<unsolved>(?:ERROR: )?(?:failed to build: )?failed to solve)"
-    r"|#(?P<number>\d+) (?:(?P<header>\[)|(?P<done>DONE \d|CACHED$|CANCELED$)|(?P<error>ERROR\b))?)",
+    r"|#(?P<number>\d+) (?:(?P<header>\[)|(?P<done>DONE \d|CACHED$|CANCELED$)|(?P<error>ERROR\b)"
+    rf"|\d.*(?:\n(?>{PREFIX}){{0,3}}?#(?P=number) \d.*)*+)?)",
     re.MULTILINE,
 )
 #: Every marker has one of these. Most large logs have none, and are spared the search.
@@ -70,14 +77,14 @@ def read_failed_steps(blocks: Iterable[str], new_reader: Callable[[], R]) -> lis
 
 
 def _sections(blocks: Iterable[str]) -> Iterator[tuple[re.Match[str] | None, str]]:
-    """Yields each line that has a marker with its marker, and the text between such lines with None."""
+    """Yields each marker with its whole lines, and the text between markers with None."""
     for block in blocks:
         position = 0
         if any(word in block for word in _MARKER_WORDS):
             for marker in _MARKER.finditer("\n" + block):
                 if position < marker.start():
                     yield None, block[position : marker.start()]
-                position = block.find("\n", marker.start()) + 1 or len(block)
+                position = block.find("\n", marker.end() - 1) + 1 or len(block)
                 yield marker, block[marker.start() : position]
         if position < len(block):
             yield None, block[position:]

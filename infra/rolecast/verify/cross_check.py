@@ -1,7 +1,8 @@
 """Tests the causes that a log suggests against the checks of an image or a machine."""
 
+import itertools
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
 
 from rolecast.explain.findings import Explanation, Finding, explain_text
@@ -10,7 +11,7 @@ from rolecast.verify.report import Check, Report
 
 #: A broken tool or variable can cause any error, so these always run.
 _ALWAYS = ("tools", "environment.harmful", "environment.search-paths", "environment.location", "loader")
-#: The checks that bear on an error, by the words in it. If it has none of these words, all of them run.
+#: The checks that bear on an error, by the words in it. If nothing points to a check, all of these run.
 _TOPICS = {
     r"\.(?:c|cc|cpp|cxx|h|hpp|[oa])\b|\bg?cc\b|[gc]\+\+|clang|compil|\bld\b|link": ("compile", "link"),
     r"saniti[sz]|[atm]san\b|ubsan|openmp|omp\b|gcov|profile": ("runtime", "companion"),
@@ -50,8 +51,9 @@ def cross_check(explanation: Explanation, verify: Callable[[Options], Report]) -
     """
     lines = [f"{finding.text}\n{finding.cause}" for finding in explanation.findings]
     errors = "\n".join([*lines, explanation.first_error.text if explanation.first_error else ""])
-    only = [*_ALWAYS, *_checks_for(errors)]
-    only += [pattern for finding in explanation.findings for pattern in _deciding_checks(finding)]
+    only = [name for words, names in _TOPICS.items() if re.search(words, errors, re.I) for name in names]
+    only += [name for finding in explanation.findings for name in _deciding_checks(finding)]
+    only = [*_ALWAYS, *(only or itertools.chain(*_TOPICS.values()))]
     programs = {program: "" for finding in explanation.findings if (program := _missing_program(finding))}
     checks = verify(Options(expect=programs, only=tuple(dict.fromkeys(only)), only_if_present=True)).checks
 
@@ -67,11 +69,6 @@ def cross_check(explanation: Explanation, verify: Callable[[Options], Report]) -
         for status in ("confirmed", "unchecked", "dropped")
     )
     return replace(explanation, findings=[*confirmed, *found, *unchecked], dropped=dropped)
-
-
-def _checks_for(errors: str) -> Iterator[str]:
-    topics = [words for words in _TOPICS if re.search(words, errors, re.IGNORECASE)]
-    return (pattern for words in topics or _TOPICS for pattern in _TOPICS[words])
 
 
 def _missing_program(finding: Finding) -> str:

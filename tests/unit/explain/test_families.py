@@ -50,6 +50,10 @@ def test_package_names_leave_out_the_repository():
     [
         ("x86_64-linux-gnu-gcc -c a.c", "Run `apt-get install zlib1g-dev`."),
         ("/opt/rh/gcc-toolset-13/root/usr/bin/gcc -c a.c", "Run `dnf install zlib-devel`."),
+        (
+            "System Linux 3.10.0-693.el7.x86_64",
+            "Run `apt-get install zlib1g-dev` (on RHEL, `dnf install zlib-devel`).",
+        ),
         ("FROM python:3.12-alpine", "Run `apk add zlib-dev`."),
         ("apt-get update\nx86_64-conda-linux-gnu-cc -c a.c", "Run `conda install -c conda-forge zlib`."),
         ("cc -c a.c", "Run `apt-get install zlib1g-dev` (on RHEL, `dnf install zlib-devel`)."),

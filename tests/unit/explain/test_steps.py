@@ -21,7 +21,7 @@ LOGS = {
     "podman": f"[1/2] STEP 2/3: RUN a\n{NOISE}\n[1/2] STEP 3/3: RUN b\n{{}}\n"
     'Error: building at STEP "RUN b": exit status 2\n',
     "buildkit": f"#5 [a 2/2] RUN a\n#6 [b 2/2] RUN b\n#7 [c 2/2] RUN c\n#5 0.1 {NOISE}\n#6 0.2 {{}}\n"
-    f"#7 0.3 {NOISE}\n#5 DONE 0.4s\n#6 ERROR: exit code: 2\n#7 CANCELED\nERROR: failed to solve: exit code: 2\n",
+    f"#7 0.3 {NOISE}\n#5 DONE 0.4s\n#6 ERROR: exit code: 2\n#7 CANCELED\nERROR: failed to solve\n",
     "github": f"##[group]Run a\n{NOISE}\n##[group]Run b\n{{}}\n##[error]Process completed with exit code 2.\n"
     f"##[group]Run c\n{NOISE}\n",
     "azure": f"##[section]Starting: a\n{NOISE}\n##[section]Starting: b\n{{}}\n##[error]Bash exited.\n",
@@ -51,13 +51,16 @@ def test_only_the_failed_step_counts(name, prefix):
 @pytest.mark.parametrize("name", ["docker", "buildkit"])
 def test_a_step_may_span_blocks(name, monkeypatch):
     monkeypatch.setattr(logtext, "BLOCK_SIZE", 5000)
-    padding = "compiling\n" + ("#6 0.2 compiling\n#5 0.2 compiling\n" * 2000) + "#6 0.2 " * (name == "buildkit")
+    padding = (
+        "compiling\n" + ("#6 0.2 compiling\n#5 0.2 compiling\n" * 2000) + "#6 0.2 " * (name == "buildkit")
+    )
     log = LOGS[name].format(padding + FAULT)
     [finding] = explain(log).findings
     assert finding.line == log[: log.index(FAULT)].count("\n") + 1
 
 
-def test_a_backtrace_has_no_steps():
+def test_backtraces_and_the_headings_of_a_script_are_no_steps():
+    assert ids(f"Step 1: configure\n{FAULT}\nStep 2: build\n{OWN}\n") == ["missing-program"]
     assert ids(f"#0 0x1 in f\n#1 0x2 in main\n{FAULT}\n") == ["missing-program"]
 
 

@@ -65,6 +65,7 @@ def families_in(log: str) -> tuple[Family, ...]:
     """
     if re.search(_CONDA_COMPILER, log):
         return ("conda",)
+    log = re.sub(r"Linux \d\S+", "", log)  # The kernel's release tells of the host, not of a container.
     counts = {family: len(re.findall(signs, log)) for family, signs in _SIGNS.items()}
     likeliest = max(counts, key=counts.__getitem__)
     systems: tuple[Family, ...] = (likeliest,) if counts[likeliest] else ("debian", "rhel")
