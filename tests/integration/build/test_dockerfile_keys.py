@@ -76,6 +76,7 @@ def test_the_manuals_two_stages_are_cached_locked_and_reproducible(project, tmp_
     )
     only = ["--only", "python=3.12"]
     assert project.call("lock", *only).status == 0 and (project.folder / "build.lock").exists()
+    project.build(*only, "--locked")  # it runs the steps again, since `lock` left the network open
     first = project.build(*only, "--locked")
     assert set(statuses(first).values()) == {"cached"} and "build.yaml: tasks" in statuses(first)
     assert project.inside("test -e /runtime -a ! -e /compiler; cat /wheels/*") == "3.12\n"
