@@ -1,5 +1,6 @@
 # The dev image with Intel's SYCL compiler and its CPU runtime.
 base: {debian: trixie}
 # What changes most goes last: your own packages rerun only the roles that follow them.
-roles: [install_deps_tools, clang-17, bazel, oneAPI, install_deps_packages, install_deps_pip, configure_env]
+roles: [{role: install_deps_tools, install_deps_interactive: [nano, bash-completion]},
+        clang-17, bazel, oneAPI, install_deps_packages, install_deps_pip, configure_env]
 config: {workdir: /src}

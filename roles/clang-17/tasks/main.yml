@@ -30,6 +30,15 @@
              + _clang_apt.gcc | map('regex_replace', '(.+)', 'libstdc++-\1-dev') }}
         rolecast_apt_repositories: "{{ [_clang_repository] if _clang_source == 'llvm' else [] }}"
 
+    # By default clang leaves out the types that libstdc++ defines, and gdb cannot print a std::string.
+    - name: Have -g describe the types of the C++ library
+      ansible.builtin.copy:
+        dest: "{{ _clang_bin }}/{{ item }}.cfg"
+        content: "# Written by the role clang-17, so that debuggers can print a std::string.\n-fstandalone-debug\n"
+        mode: "0644"
+      loop: [clang, clang++]
+      when: _clang_reads_configuration
+
 - name: Download from conda-forge the version that apt lacks
   ansible.builtin.include_role:
     name: clang_files
@@ -70,3 +79,4 @@
       sanitizers: "{{ clang_sanitizers | bool }}"
       openmp: "{{ clang_openmp | bool }}"
       libcxx: "{{ clang_libcxx | bool }}"
+      standalone_debug: "{{ _clang_reads_configuration }}"

@@ -11,6 +11,7 @@ _clang_source: >-
 
 _clang_conda_prefix: /opt/conda-forge/llvm
 _clang_bin: "{{ _clang_conda_prefix if _clang_source == 'conda' else '/usr/lib/llvm-' ~ clang_version }}/bin"
+_clang_reads_configuration: "{{ clang_version | int >= 16 }}"
 _clang_tools: "{{ [clang_tools] | flatten | map('split', ',') | flatten | select }}"
 _clang_commands: "{{ ['clang', 'clang++', 'ld.lld', 'llvm-symbolizer'] + _clang_tools }}"
 

@@ -76,6 +76,7 @@ class Toolchain:
 
         # conda-forge has no plugin for link-time optimization with GNU ld.
         options = [f"--sysroot={self.prefix}/{self.triple}/sysroot", "-fuse-ld=lld"]
+        options += ["-fstandalone-debug"]  # or gdb cannot print a std::string
         options += self.compile_options + self.first_link_options
         for driver in ("clang", "clang++", "clang-cpp"):
             yield programs / f"{self.triple}-{driver}.cfg", HEADER + "\n".join(options) + "\n"

@@ -15,6 +15,10 @@ argument_specs:
         description: apt packages besides the defaults, as NAME or NAME=VERSION.
         type: list
         elements: str
+      install_deps_interactive:
+        description: The base's packages for people who work in the image, such as an editor.
+        type: list
+        elements: str
       install_deps_apt_defaults:
         description: The apt packages of a C++ and Python project.
         type: list

@@ -21,6 +21,7 @@ install_deps_apt_defaults:
   - unzip
   - xz-utils
   - zip
+install_deps_interactive: []
 install_deps_apt_repositories: []
 # RHEL has ninja and ccache only in repositories that are off by default.
 install_deps_dnf_defaults:

@@ -15,8 +15,9 @@ _install_deps_own_wheels:
   files: "{{ install_deps_requirements.texts }}"
 
 _install_deps_system_defaults: >-
-  {{ [] if _install_deps_from_conda else
-     [install_deps_apt_defaults if rolecast_base.manager == 'apt' else install_deps_dnf_defaults]
+  {{ [[] if _install_deps_from_conda else
+      install_deps_apt_defaults if rolecast_base.manager == 'apt' else install_deps_dnf_defaults,
+      install_deps_interactive]
      | flatten | map('split', ',') | flatten | select }}
 _install_deps_conda_specs: >-
   {{ [install_deps_conda_defaults if _install_deps_from_conda else [], install_deps_conda] | flatten | select }}

@@ -7,6 +7,10 @@ argument_specs:
         description: Where the compilers, tools and Python come from. C(auto) is C(system) with apt, and else C(conda).
         type: str
         choices: [auto, system, conda]
+      install_deps_interactive:
+        description: The base's packages for people who work in the image, such as an editor.
+        type: list
+        elements: str
       install_deps_apt_defaults:
         description: The apt packages of a C++ and Python project.
         type: list

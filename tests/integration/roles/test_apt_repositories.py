@@ -41,7 +41,7 @@ def test_clang_comes_from_llvm_where_the_base_lacks_it(target, site):
     assert done == ""
     assert target.sh("$CXX; clangd").splitlines() == ["from the repository"] * 2
     features = json.loads(target.sh("cat /etc/rolecast/clang.json"))["features"]
-    assert features == {"sanitizers": True, "openmp": False, "libcxx": False}
+    assert features == {"sanitizers": True, "openmp": False, "libcxx": False, "standalone_debug": True}
 
 
 def test_a_repository_is_trusted_by_its_own_key_alone(target, site):

@@ -25,6 +25,7 @@ extras:
     runtime.coverage[gcc]: [warn, gcov]
     compile.libcxx[clang++]: [fail, 'libc\+\+\.so\.1.*libc\+\+1-17']
     assist.gdb[CC]: [fail, Dwarf Error]
+    assist.gdb-string[CXX]: [fail, Dwarf Error]
     assist.clang-tidy: [fail, libclang-common]
     build.git: [warn, git-remote-https]
     build.git-checkout: [fail, safe.directory]

@@ -32,7 +32,7 @@ _SLOW = {
     ),
     "language": re.compile(r"(GO|CGO|NODE|(?i:npm)_|HIP|HCC|ROC|HSA|AMD|DEVICE_LIB)\w*"),
 }
-_PYTHON = ("python", "wheel", "bare", "assist.gdb")
+_PYTHON = ("python", "wheel", "bare", "assist.gdb", "assist.gdb-string")
 _INSPECTIONS = ("tools", "loader", "permissions", "system", "packages")
 #: What the user expects or a role promises. They always run.
 _DEMANDS = ("tools.expected", "tools.promised", "tools.start")
