@@ -1,6 +1,5 @@
 """Frees the cache, and clears what rolecast left on the engine."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
@@ -21,7 +20,7 @@ from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder
 from rolecast.runtime.native.runtime import is_superseded
 from rolecast.runtime.paths import DOWNLOADS_VOLUME
-from rolecast.shell.caches import volume_pattern
+from rolecast.shell.volumes import disposable_pattern
 
 _CONTENT_TAG = re.compile(r"(?P<name>.+:[^/]+)-(?P<digest>[0-9a-f]{12})")
 
@@ -41,6 +40,7 @@ def prune_cache(
     waiting: Callable[[], None],
     content_tags: bool = False,
     native_images: bool = False,
+    shell_caches: bool = False,
 ) -> tuple[list[Removed], int]:
     """Frees the cache down to `keep` bytes. Returns what went, and how many bytes stay.
 
@@ -68,6 +68,12 @@ def prune_cache(
             removed += [Removed(held.kind, str(held.path.relative_to(cache)), held.size)] if held.goes else []
             if held.goes and not dry_run:
                 folders.remove(held.path)
+        if shell_caches and not folders.in_use():
+            paths = [path for path in folders.kept.glob("*") if re.fullmatch(disposable_pattern(), path.name)]
+            for path, size in zip(paths, folders.sizes(paths), strict=True):
+                removed.append(Removed("volumes", path.name, size))
+                if not dry_run:
+                    folders.remove(path)
         going = incomplete_images(images, Store(cache)) | unwanted
         for path in () if dry_run else going:
             path.unlink(missing_ok=True)
@@ -97,7 +103,7 @@ def prune_engine(
         if name == DOWNLOADS_VOLUME:
             goes = room <= 0 or size is None or size > room
         else:
-            goes = shell_caches and bool(re.fullmatch(volume_pattern(os.getuid()), name))
+            goes = shell_caches and bool(re.fullmatch(disposable_pattern(), name))
         if goes and (dry_run or leftovers.remove_volume(name)):
             yield Removed("volumes", name, size)
 

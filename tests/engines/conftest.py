@@ -46,6 +46,12 @@ def server():
 
 @pytest.fixture(scope="session")
 def root(base_image):
+    with engines_root(base_image) as folder:
+        yield folder
+
+
+@contextmanager
+def engines_root(base_image):
     """A root file system with the engines. It is made in a plain container, which spares writing a layer."""
     run = ["docker", "run", "--rm", "--pull=never", "--network=host", "--log-driver=none", base_image]
     with tempfile.TemporaryDirectory(prefix="engines-") as folder:
@@ -80,7 +86,7 @@ def engine(request, root, folder, server):
                 settings = f"mkdir run; chown -R 4242:4242 .; {_AS_BUILDER} {settings}"
             stack.enter_context(_running(root, folder, f"{settings} {service}"))
         else:
-            ports = stack.enter_context(_dockerd(root, folder, containerd=kind in ("containerd", "ssh")))
+            ports = stack.enter_context(dockerd(root, folder, containerd=kind in ("containerd", "ssh")))
         if kind == "tls":
             files = ",".join(f"{name}={folder}/{name}.pem" for name in ("ca", "cert", "key"))
             endpoint = f"host=tcp://127.0.0.1:{ports['tls']},{files}"
@@ -101,7 +107,7 @@ def engine(request, root, folder, server):
 
 
 @contextmanager
-def _dockerd(root, folder, containerd):
+def dockerd(root, folder, containerd):
     ports = {"tls": free_port(), "ssh": free_port()}
     with bridge() as own_bridge:
         config = {

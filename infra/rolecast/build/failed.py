@@ -1,8 +1,6 @@
 """Keeps what a failed build left, so that it can be looked into."""
 
 import re
-import shlex
-import sys
 
 from rolecast.build.context import Build
 from rolecast.errors import RolecastError
@@ -51,5 +49,5 @@ def keep_failed(build: Build, image: Image, error: RolecastError, what: str) -> 
         return
     command = f"docker run --rm -it --network host --user 0 --entrypoint sh {ref}"
     if not runtime.has_engine:
-        command = f"{shlex.quote(sys.executable)} -m rolecast.runtime.native {ref}"
+        command = f"rolecast shell --runtime native {ref}"
     error.hint = "\n".join(filter(None, [error.hint, f"to enter {what}:", f"$ {command}"]))

@@ -21,7 +21,7 @@ EXAMPLE = "rolecast prune --keep 10GB"
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--keep", type=size, default=0, metavar="SIZE", help="keep this much of what was used last")
-    add("--shell-caches", action="store_true", help="also remove your Bazel, ccache and pip volumes")
+    add("--shell-caches", action="store_true", help="also remove shells' caches, and deleted projects' homes")
     add("--content-tags", action="store_true", help="also remove the images that only content tags name")
     add("--native-images", action="store_true", help="also remove the native runtime's tagged images")
     add("--dry-run", action="store_true", help="say what would go, and remove nothing")
@@ -35,7 +35,7 @@ def run(args: argparse.Namespace) -> Outcome:
         show(f"waiting for the commands that use {cache} to end")
 
     removed, kept = prune_cache(
-        cache, args.keep, args.dry_run, waiting, args.content_tags, args.native_images
+        cache, args.keep, args.dry_run, waiting, args.content_tags, args.native_images, args.shell_caches
     )
     status, failure = 0, {}
     try:

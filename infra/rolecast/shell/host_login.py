@@ -7,18 +7,22 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecast import settings
-from rolecast.atomic import write_file
 from rolecast.errors import UsageError
 from rolecast.net import trust
 from rolecast.packages import host
 from rolecast.packages.pip import pip_settings
-from rolecast.runtime.docker.identity import is_remote
-from rolecast.runtime.docker.terminal import mount_option
+from rolecast.shell.project import write_if_changed
+from rolecast.spec.run import Mount
 
 _FOLDER = "/run/rolecast"
 #: Where Docker Desktop relays the agent in its virtual machine, for root's group. The host's own socket
 #: cannot be mounted there.
 _DESKTOP_AGENT = Path("/run/host-services/ssh-auth.sock")
+_PASSED_ON = ["COLORTERM", "NO_COLOR", "EMAIL"]
+_PASSED_ON += [f"GIT_{who}_{what}" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")]
+#: uv reads none of pip's settings. It gets the host's own, or else pip's.
+_UV = {"UV_INDEX_URL": "PIP_INDEX_URL", "UV_EXTRA_INDEX_URL": "PIP_EXTRA_INDEX_URL"}
+_UV |= {"UV_INSECURE_HOST": "PIP_TRUSTED_HOST", "UV_DEFAULT_INDEX": "", "UV_INDEX": ""}
 
 
 @dataclass
@@ -26,37 +30,25 @@ class HostLogin:
     #: Proxies and indexes may hold passwords, so these values must stay off the command line.
     private: dict[str, str] = field(default_factory=dict)
     env: dict[str, str] = field(default_factory=dict)
-    mounts: list[str] = field(default_factory=list)
+    mounts: list[Mount] = field(default_factory=list)
     groups: list[int] = field(default_factory=list)
 
-    @property
-    def options(self) -> list[str]:
-        return [
-            *(f"--env={name}" for name in self.private),
-            *(f"--env={name}={value}" for name, value in self.env.items()),
-            *(f"--mount={mount}" for mount in self.mounts),
-            *(f"--group-add={gid}" for gid in self.groups),
-        ]
 
-
-def borrow(*, ssh_agent: bool, desktop: bool = False) -> HostLogin:
-    """Returns what the container gets of this login. `desktop` says that the engine is Docker Desktop."""
-    borrowed = HostLogin()
-    borrowed.private = {
-        name: value for name, value in host.environment(0).items() if name.lower().endswith("_proxy")
-    }
-    borrowed.private |= {
-        f"PIP_{key.upper().replace('-', '_')}": value for key, value in pip_settings().items()
-    }
+def borrow(*, ssh_agent: bool, desktop: bool = False, remote: bool = False) -> HostLogin:
+    """Returns what the container gets of this login. `desktop` and `remote` describe the engine."""
+    pip = {f"PIP_{key.upper().replace('-', '_')}": value for key, value in pip_settings().items()}
+    uv = {name: value for name, like in _UV.items() if (value := os.environ.get(name) or pip.get(like))}
+    borrowed = HostLogin(host.proxies() | pip | uv)
     # The image need not know the host's kind of terminal.
     borrowed.env["TERM"] = "dumb" if os.environ.get("TERM", "dumb") == "dumb" else "xterm-256color"
-    borrowed.env |= {name: os.environ[name] for name in ("COLORTERM", "NO_COLOR") if name in os.environ}
-    if not is_remote() and (bundle := _bundle()):
-        borrowed.mounts.append(mount_option(bundle, f"{_FOLDER}/ca.pem", read_only=True))
+    borrowed.env |= {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
+    if editor := (os.environ.get("VISUAL") or os.environ.get("EDITOR", "")).split():
+        borrowed.env["ROLECAST_EDITOR"] = os.path.basename(editor[0])
+    if not remote and (bundle := _bundle()):
+        borrowed.mounts.append(Mount(bundle, f"{_FOLDER}/ca.pem", read_only=True))
         borrowed.env |= dict.fromkeys(trust.BUNDLE_VARIABLES, f"{_FOLDER}/ca.pem")
     if ssh_agent:
-        socket = _DESKTOP_AGENT if desktop else find_agent()
-        borrowed.mounts.append(mount_option(socket, f"{_FOLDER}/ssh-agent"))
+        borrowed.mounts.append(Mount(_DESKTOP_AGENT if desktop else find_agent(), f"{_FOLDER}/ssh-agent"))
         borrowed.groups = [0] if desktop else []
         borrowed.env["SSH_AUTH_SOCK"] = f"{_FOLDER}/ssh-agent"
     return borrowed
@@ -68,9 +60,7 @@ def _bundle() -> Path | None:
         return None
     certificates = trust.merged()
     path = settings.cache_dir() / "shell" / f"ca-{hashlib.sha256(certificates).hexdigest()[:16]}.pem"
-    if not path.exists():
-        write_file(path, [certificates])
-        path.chmod(0o644)
+    write_if_changed(path, certificates)
     return path.resolve()
 
 

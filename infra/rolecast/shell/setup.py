@@ -1,15 +1,19 @@
 """What `shell` and the devcontainer both give a container."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+import posixpath
+import sys
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecast.cache.paths import within
-from rolecast.runtime.docker.identity import Identity
-from rolecast.runtime.docker.terminal import mount_option
-from rolecast.shell.caches import volume_name
-from rolecast.shell.user_image import UserImage
+from rolecast.oci.image import ImageInfo
+from rolecast.shell.account import calling_user
+from rolecast.shell.host_login import HostLogin
+from rolecast.shell.place import Place, Running
+from rolecast.shell.project import Project
+from rolecast.shell.user_image import VENV, Needs, UserImage, user_image
+from rolecast.shell.volumes import home_volume, python_volume, volume_name
 from rolecast.spec.run import Mount, RunSettings
 
 #: Mounted at its own path, such a folder would hide the image's tools.
@@ -18,59 +22,87 @@ _SYSTEM += [f"/usr{local}/{name}" for local in ("", "/local") for name in ("bin"
 
 
 @dataclass(frozen=True)
-class ShellSetup:
-    engine: Identity
-    image: UserImage
-    settings: RunSettings
-    #: The host's folder to work in.
-    folder: Path
-    gpus: str | None
+class Wishes:
+    """What the spec and the command line ask of a container."""
+
+    run: RunSettings
+    gpus: str | None = None
+    network: str | None = None
+    login: HostLogin = field(default_factory=HostLogin)
 
     @property
-    def workdir(self) -> str:
-        """The folder's path in the container. It is the host's, unless that would hide the image's tools.
+    def given(self) -> list[str]:
+        """Names each thing that only a new container can get."""
+        run, mounts = self.run, [*self.run.mounts, *self.login.mounts]
+        single = {"--gpus": self.gpus, "--network": self.network, "shm_size": run.shm_size}
+        return [
+            *(f"the mount {mount.target}" for mount in mounts),
+            *(f"the port {port}" for port in run.ports),
+            *(f"{name} {value}" for name, value in single.items() if value),
+            *(["privileged"] if run.privileged else []),
+            *run.devices,
+            *run.cap_add,
+            *run.args,
+        ]
+
+
+@dataclass(frozen=True)
+class ShellSetup:
+    project: Project
+    #: Tells the project's images apart, and stays the same when one is rebuilt or renamed.
+    variant: str
+    image: UserImage
+    wishes: Wishes
+
+    def inside(self, path: Path) -> str:
+        """Returns where a path of the project is: as on the host, unless that would hide the image's tools.
 
         So paths in messages fit the host, and each project has its own Bazel outputs.
         """
         hides = (*_SYSTEM, self.image.home, *self.image.caches.values())
-        if any(within(path, str(self.folder)) for path in hides):
-            return f"/host{self.folder}".rstrip("/")
-        return str(self.folder)
+        is_aside = any(within(each, str(self.project.top)) for each in hides)
+        return f"/host{path}".rstrip("/") if is_aside else str(path)
+
+    def running(self, name: str) -> Running:
+        return Running(name, self.image.built, self.inside(self.project.top), self.wishes.given)
 
     @property
-    def workspace(self) -> str:
-        return mount_option(self.folder, self.workdir)
+    def workdir(self) -> str:
+        return self.inside(Path.cwd())
 
     @property
-    def mounts(self) -> list[str]:
-        """The caches and the spec's mounts. One of the spec replaces a cache at the same path."""
-        image = self.image
-        caches = [
-            Mount(volume_name(os.getuid(), image.toolchain, k), path) for k, path in image.caches.items()
+    def mounts(self) -> list[Mount]:
+        """All of them. One of the spec replaces a volume at the same path."""
+        image, project, uid = self.image, self.project, os.getuid()
+        mounts = [
+            Mount(home_volume(project), image.home),
+            Mount(python_volume(project, self.variant), VENV),
+            *(Mount(volume_name(uid, image.toolchain, kind), path) for kind, path in image.caches.items()),
+            *self.wishes.login.mounts,
+            *self.wishes.run.mounts,
+            *([Mount(project.git_folder, str(project.git_folder))] if project.git_folder else []),
+            Mount(project.top, self.inside(project.top)),
         ]
-        by_target = {mount.target: mount for mount in [*caches, *self.settings.mounts]}
-        by_target.pop(self.workdir, None)
-        return [mount_option(mount.source, mount.target, mount.read_only) for mount in by_target.values()]
-
-    @property
-    def options(self) -> list[str]:
-        """The options of `docker run` for which devcontainer.json has no key."""
-        devices, size = self.settings.devices, self.settings.shm_size
-        groups = [] if self.engine.rootless else _groups(devices)
-        return [
-            *(f"--device={device}" for device in devices),
-            *(f"--group-add={gid}" for gid in groups),
-            *([f'--gpus="{self.gpus}"' if "," in self.gpus else f"--gpus={self.gpus}"] if self.gpus else []),
-            *([f"--shm-size={size}"] if size else []),
-            # Mounting with :z would relabel the user's files.
-            *(["--security-opt=label=disable"] if "selinux" in self.engine.security else []),
-        ]
+        return [*{mount.target: mount for mount in mounts}.values()]
 
 
-def _groups(devices: Sequence[str]) -> list[int]:
-    """Returns the caller's own groups, and those that may open the devices, such as `render`."""
-    paths = [Path(device.partition(":")[0]) for device in devices]
-    nodes = [
-        node for path in paths for node in (path, *path.glob("*")) if node.exists() and not node.is_dir()
-    ]
-    return sorted({*os.getgroups(), *(node.stat().st_gid for node in nodes)} - {0, os.getgid()})
+def prepare(
+    place: Place, project: Project, variant: str, ref: str, built: ImageInfo, wishes: Wishes
+) -> ShellSetup:
+    """Returns what a container of the image is to get. The caller holds the project's lock."""
+    run = wishes.run
+    targets = [*(mount.target for mount in run.mounts), str(project.top), str(project.git_folder or "/")]
+    needs = Needs(
+        caller=calling_user(place.rootless, run.devices),
+        env=run.env,
+        folders=[mount.target for mount in run.mounts if isinstance(mount.source, str)],
+        parents=[*map(posixpath.dirname, targets)],
+    )
+    image, edited = user_image(place, project, variant, ref, built, needs)
+    for path in edited:
+        warn(f"the image has a new {path}, and your own stays. `rolecast shell --reset` takes the image's")
+    return ShellSetup(project, variant, image, wishes)
+
+
+def warn(message: str) -> None:
+    print(f"warning: {message}", file=sys.stderr)

@@ -1,38 +1,64 @@
-"""A built image with one more layer, which holds the calling user's account.
+"""A built image with one more layer, which holds the calling user's account and what is in lent/.
 
-A new volume takes the owner of the folder that it covers, so the layer also holds the caches' folders. No
+A new volume takes the owner of the folder that it covers, so the layer also holds the volumes' folders. No
 container has to start as root, and any tool that runs the image gets the same user as `rolecast shell`.
 """
 
 import json
-import tempfile
+import posixpath
+import shlex
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 
 from rolecast import __version__, settings
 from rolecast.cache.inputs import digest
+from rolecast.cache.paths import within
 from rolecast.errors import SurroundingsError
-from rolecast.oci.image import Image
-from rolecast.oci.store import Store
-from rolecast.runtime.docker.client import Engine
-from rolecast.runtime.docker.container import Container
-from rolecast.runtime.docker.load import SCRATCH_REPOSITORY, loaded
-from rolecast.runtime.docker.owner import owned_name
-from rolecast.shell.account import Caller, account_for
-from rolecast.shell.caches import TOOLCHAIN_PROBE, cache_folders
+from rolecast.oci import tars
+from rolecast.oci.image import Image, ImageInfo
+from rolecast.oci.names import split_tag
+from rolecast.provides import DEFAULT_PATH
+from rolecast.runtime import Sandbox
+from rolecast.shell.account import Account, Caller, account_for
+from rolecast.shell.place import Place
+from rolecast.shell.project import Project, write_if_changed
+from rolecast.shell.volumes import TOOLCHAIN_PROBE, cache_folders, home_volume
 
-#: Holds, as JSON, the version of this layout, what the image was made from and a `UserImage`.
-_LABEL = "rolecast.shell"
-_FORMAT = 1
+#: Where the files of lent/ are in a container. They name this path too.
+_LENT = "/opt/rolecast-shell"
+ENTER, VENV = f"{_LENT}/enter", f"{_LENT}/python"
+_HERE = Path(__file__).parent
+_KEPT_HOME = "/.rolecast-home"
 #: Docker allows 128 characters in a tag, and a spec's tag has at most 115.
 _SUFFIX_ROOM = 13
+_PROBES = (
+    "cat /etc/passwd",
+    "cat /etc/group",
+    "command -v bash || echo /bin/sh",
+    "command -v python3 || command -v python",
+    "command -v ccache",
+    TOOLCHAIN_PROBE,
+)
+
+
+@dataclass(frozen=True)
+class Needs:
+    caller: Caller
+    #: It may move the caches.
+    env: Mapping[str, str]
+    #: The folders of further volumes, which the caller is to own.
+    folders: Sequence[str]
+    #: The folders in which something is mounted.
+    parents: Sequence[str]
 
 
 @dataclass(frozen=True)
 class UserImage:
     ref: str
-    user: str
+    #: The id of the image below the layer.
+    built: str
     home: str
     #: Differs between images whose compiled files must not be mixed.
     toolchain: str
@@ -41,77 +67,96 @@ class UserImage:
 
 
 def user_image(
-    engine: Engine, ref: str, caller: Caller, env: Mapping[str, str], folders: Sequence[str]
-) -> UserImage:
-    """Returns the image with the caller's account, and makes it if need be.
+    place: Place, project: Project, variant: str, ref: str, built: ImageInfo, needs: Needs
+) -> tuple[UserImage, list[str]]:
+    """Returns the image with the caller's account. If need be it makes that, and updates the project's home.
 
-    `env` may move the caches. The caller also becomes the owner of `folders`.
+    The list has the files of the home that both the user and the image have changed.
     """
-    if not (info := engine.inspect(ref)):
-        raise SurroundingsError(f"{ref} was removed from the engine as soon as it was built")
-    image, own_ref = Image.of(info, settings.epoch()), _name(ref, caller)
-    source = digest([_FORMAT, __version__, image.digest, asdict(caller), cache_folders("/", env), folders])
-    if present := engine.inspect(own_ref):
-        label = json.loads((present.config.get("Labels") or {}).get(_LABEL, "{}"))
-        if label.get("source") == source:
-            return UserImage(**label["personal"])
-    with engine.start(info.id) as container:
-        account = account_for(
-            caller,
-            image.config.get("User", ""),
-            _said(container, "cat /etc/passwd"),
-            _said(container, "cat /etc/group"),
-            _said(container, "command -v bash") or "/bin/sh",
-        )
-        caches = cache_folders(account.home, image.env | dict(env))
-        toolchain = digest([image.platform, _said(container, TOOLCHAIN_PROBE)])[:12]
-        launchers = _launchers() if _said(container, "command -v ccache") else {}
-        words = [str(caller.uid), str(caller.gid), account.home, account.passwd, account.group]
-        layer = _settle(container, ref, [*words, *caches.values(), *folders])
-    personal = UserImage(own_ref, account.name, account.home, toolchain, caches)
-    own = {"HOME": account.home, "USER": account.name, "LOGNAME": account.name, "SHELL": account.shell}
-    label = {"version": _FORMAT, "source": source, "personal": asdict(personal)}
+    lent = {str(path.relative_to(_HERE / "lent")): path.read_bytes() for path in _lent_files()}
+    texts = {name: data.decode() for name, data in lent.items()}
+    source = digest([__version__, texts, ref, built.id])
+    wanted = digest(
+        [source, asdict(needs.caller), cache_folders("/", needs.env), needs.folders, needs.parents]
+    )
+    record = project.state / f"image-{digest([place.name, variant])[:16]}.json"
+    with suppress(OSError, KeyError, TypeError, ValueError):
+        before = json.loads(record.read_bytes())
+        image = UserImage(**before["image"])
+        is_current = before["wanted"] == wanted and before["id"] == place.image_id(image.ref)
+        if is_current and place.volumes(home_volume(project)):
+            return image, []
+    image, edited = _make(place, project, ref, built, needs, lent, source)
+    made = {"wanted": wanted, "id": place.image_id(image.ref), "image": asdict(image)}
+    write_if_changed(record, json.dumps(made).encode())
+    return image, edited
+
+
+def suffixed(ref: str, suffix: str) -> str:
+    """Returns the name of an image that is derived from `ref`."""
+    repository, tag = split_tag(ref.partition("@")[0])
+    tag = tag or "latest"
+    return f"{repository}:{tag}" + (
+        suffix if len(tag + suffix) <= 128 else f"-{digest(suffix)}"[:_SUFFIX_ROOM]
+    )
+
+
+def _make(
+    place: Place,
+    project: Project,
+    ref: str,
+    built: ImageInfo,
+    needs: Needs,
+    lent: Mapping[str, bytes],
+    source: str,
+) -> tuple[UserImage, list[str]]:
+    image, caller = Image.of(built, settings.epoch()), needs.caller
+    with place.open_sandbox(built.id, {_KEPT_HOME: home_volume(project)}) as sandbox:
+        said = sandbox.run(["/bin/sh", "-c", "\nprintf '\\0'\n".join(_PROBES)], timeout=300).stdout
+        answers = [each.strip() for each in said.decode(errors="replace").split("\0")]
+        if len(answers) < len(_PROBES):
+            raise SurroundingsError(f"cannot add your account to {ref}: its /bin/sh does not work")
+        passwd, group, shell, python, ccache, toolchain = answers[: len(_PROBES)]
+        account = account_for(caller, image.config.get("User", ""), passwd, group, shell)
+        caches = cache_folders(account.home, image.env | dict(needs.env))
+        facts = {"lent": _LENT, "venv": VENV, "python": python, "image": ref, "source": source}
+        script = "".join(f"rolecast_{name}={shlex.quote(value)}\n" for name, value in facts.items())
+        files = {f"{_LENT[1:]}/{name}": data for name, data in {**lent, "facts.sh": script.encode()}.items()}
+        sandbox.put("/", tars.folder(_LENT[1:]) + tars.folder(f"{_LENT[1:]}/bin") + tars.tar_of(files))
+        owner = [str(caller.uid), str(caller.gid), account.home]
+        folders = [VENV, *caches.values(), *needs.folders]
+        layer = _run(sandbox, ref, "settle.sh", [*owner, account.passwd, account.group, *folders])
+        at_home = [each for each in [*folders, *needs.parents] if within(each, account.home)]
+        edited = _run(sandbox, ref, "seed_home.sh", [*owner, _KEPT_HOME, *at_home]).decode(errors="replace")
     config = {
         **{key: value for key, value in image.config.items() if key not in ("Entrypoint", "Healthcheck")},
         "User": account.name,
         "Cmd": [account.shell],
-        "Env": [f"{name}={value}" for name, value in (launchers | image.env | own).items()],
-        "Labels": {**image.config.get("Labels", {}), _LABEL: json.dumps(label)},
+        "Env": [f"{name}={value}" for name, value in _env(image.env, account, python, ccache).items()],
     }
-    _tag(engine, replace(image, config=config), layer, own_ref)
-    return personal
+    own_ref = place.add_image(replace(image, config=config), layer, suffixed(ref, f"-for-{caller.name}"))
+    made = UserImage(own_ref, built.id, account.home, digest([image.platform, toolchain])[:12], caches)
+    return made, [posixpath.normpath(f"~/{path}") for path in edited.splitlines()]
 
 
-def _name(ref: str, caller: Caller) -> str:
-    suffix = f"-for-{caller.name}"
-    fits = len(ref.rpartition(":")[2]) + len(suffix) <= 128
-    return ref + (suffix if fits else f"-{digest(caller.name)}"[:_SUFFIX_ROOM])
+def _env(of_image: Mapping[str, str], account: Account, python: str, ccache: str) -> dict[str, str]:
+    defaults = {"EDITOR": "editor", "UV_LINK_MODE": "copy"}  # uv's cache is on another volume
+    defaults |= {f"CMAKE_{each}_COMPILER_LAUNCHER": "ccache" for each in ("C", "CXX", "CUDA") if ccache}
+    defaults |= {"ENV": f"{_LENT}/profile.sh"} if account.shell == "/bin/sh" else {}
+    path = [*([f"{VENV}/bin"] if python else []), f"{_LENT}/bin", of_image.get("PATH", DEFAULT_PATH)]
+    own = {"HOME": account.home, "USER": account.name, "LOGNAME": account.name, "SHELL": account.shell}
+    return {**defaults, **of_image, **own, "PATH": ":".join(path)} | ({"VIRTUAL_ENV": VENV} if python else {})
 
 
-def _launchers() -> dict[str, str]:
-    return {f"CMAKE_{language}_COMPILER_LAUNCHER": "ccache" for language in ("C", "CXX", "CUDA")}
+def _lent_files() -> list[Path]:
+    return sorted(
+        path for pattern in ("lent/*", "lent/bin/*") for path in _HERE.glob(pattern) if path.is_file()
+    )
 
 
-def _said(container: Container, script: str) -> str:
-    return container.run(["/bin/sh", "-c", script], timeout=300).stdout.decode(errors="replace").strip()
-
-
-def _settle(container: Container, ref: str, words: Sequence[str]) -> bytes:
-    script = Path(__file__).with_name("settle.sh").read_text()
-    result = container.run(["/bin/sh", "-c", script, "settle.sh", *words])
+def _run(sandbox: Sandbox, ref: str, script: str, words: Sequence[str]) -> bytes:
+    result = sandbox.run(["/bin/sh", "-c", (_HERE / script).read_text(), script, *words], workdir="/")
     if result.status:
         said = result.stderr.decode(errors="replace").strip()
         raise SurroundingsError(f"cannot add your account to {ref}: {said}")
     return result.stdout
-
-
-def _tag(engine: Engine, image: Image, layer: bytes, ref: str) -> None:
-    with tempfile.TemporaryDirectory() as folder:
-        store = Store(Path(folder))
-        with loaded(engine, store, image.with_layer(store.add([layer]), "rolecast shell")) as scratch:
-            # The name never lapses, since another shell may be starting, and its former image still goes.
-            former = f"{SCRATCH_REPOSITORY}:{owned_name()}"
-            if engine.inspect(ref):
-                engine.tag(ref, former)
-            engine.tag(scratch, ref)
-            engine.untag(former)

@@ -117,6 +117,9 @@ class Run:
     )
     devices: tuple[str, ...] = key(_TEXTS, default=tuple)
     shm_size: str | None = key(Text(), "The size of /dev/shm, such as 16g.", _none)
+    privileged: str | None = key(Text(), "true gives every capability and the host's devices.", _none)
+    cap_add: tuple[str, ...] = key(_TEXTS, "Further capabilities, such as SYS_PTRACE.", tuple)
+    args: tuple[str, ...] = key(_TEXTS, "Further options of `docker run`, such as --ipc=host.", tuple)
 
 
 @dataclass(frozen=True)

@@ -1,88 +1,33 @@
-"""A developer who is not root, with a folder and a cache of their own."""
+"""Developers who are not root."""
 
 import os
 import secrets
 import shutil
-import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
 import pytest
-import yaml
 
-from support import docker
+from developers import Developer, DeveloperWithNoEngine
 
 
-class Developer:
-    """Under root, an unused uid that may read Python wherever it lies. Otherwise the caller."""
+@pytest.fixture(scope="module", params=["docker", "native"])
+def _either(request, base_image):
+    if request.param == "native" and os.getuid():
+        pytest.skip("making a user with subordinate ids takes root")
+    home = Path(tempfile.mkdtemp(prefix="developer-")).resolve()
+    developer = (Developer if request.param == "docker" else DeveloperWithNoEngine)(home, base_image)
+    yield developer
+    developer.clear_engine()
+    shutil.rmtree(home)
 
-    def __init__(self, home, base):
-        self.is_made_up = os.getuid() == 0
-        self.uid = 40000 + secrets.randbelow(20000) if self.is_made_up else os.getuid()
-        self.home, self.base = home, base
-        self.folder = home / 'my "project", é'
-        self.folder.mkdir()
-        self.name = f"rolecast-test-{secrets.token_hex(5)}"
-        self.env = {"ROLECAST_CACHE_DIR": str(home / "cache"), "PYTHONDONTWRITEBYTECODE": "1"}
-        self.env |= {"USER": "ann", "HOME": str(home)} if self.is_made_up else {}
-        self._volumes_before = self.volumes()
-        self.write()
 
-    def write(self, files=None, **spec):
-        spec = yaml.safe_dump({"base": self.base, "image": self.name} | spec)
-        for name, text in {"rolecast.yaml": spec, **(files or {})}.items():
-            (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-            (self.folder / name).write_text(text)
-        self.own_home()
-
-    def own_home(self):
-        subprocess.run(["chown", "-hR", str(self.uid), self.home], check=True)
-
-    def start(self, command, *words, **options):
-        return self.spawn([sys.executable, "-m", "rolecast", command, "--no-verify", *words], **options)
-
-    def spawn(self, command, env=None, **options):
-        become = []
-        if self.is_made_up:
-            socket = os.environ.get("DOCKER_HOST", "/var/run/docker.sock").removeprefix("unix://")
-            become = [
-                "setpriv",
-                f"--reuid={self.uid}",
-                f"--regid={self.uid}",
-                f"--groups={os.stat(socket).st_gid}",
-            ]
-            become += ["--inh-caps=+dac_read_search", "--ambient-caps=+dac_read_search"]
-        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
-        return subprocess.Popen(
-            [*become, *command],
-            env=os.environ | self.env | (env or {}),
-            text=True,
-            **{"cwd": self.folder, **pipes, **options},
-        )
-
-    def call(self, *words, status=0, stdin=None, **options):
-        """Gives standard output and standard error."""
-        with self.start(*words, **options) as process:
-            out, err = process.communicate(stdin)
-        assert process.returncode == status, out + err
-        return out, err
-
-    def inside(self, script, *words, **options):
-        return self.call("shell", *words, "--", "bash", "-ec", script, **options)[0]
-
-    def volumes(self):
-        return set(docker("volume", "ls", "-q", f"--filter=name=rolecast-shell-{self.uid}-").stdout.split())
-
-    def clear_engine(self):
-        names = docker("images", "--format={{.Repository}}:{{.Tag}}", self.name).stdout.split()
-        for name in (name for name in names if "-for-" in name):
-            if containers := docker("ps", "-aq", f"--filter=ancestor={name}").stdout.split():
-                docker("rm", "--force", *containers, check=False)
-        volumes = self.volumes() - self._volumes_before
-        docker("volume", "rm", "--force", self.name, *volumes)
-        if names:
-            docker("rmi", "--force", *names)
+@pytest.fixture
+def anyone(_either):
+    """A developer on each runtime, with a new project. Tests share their cache, which spares unpacking."""
+    _either.folder = _either.home / f'"project", é {secrets.token_hex(3)}'
+    _either.write()
+    return _either
 
 
 @pytest.fixture

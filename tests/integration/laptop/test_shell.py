@@ -1,21 +1,15 @@
 """`rolecast shell`, called by someone who is not root."""
 
-import fcntl
 import json
 import os
-import pty
 import shlex
-import signal
 import socket
-import struct
 import subprocess
-import termios
-from contextlib import suppress
-
-import pytest
+from pathlib import Path
 
 from rolecast import verify
 from support import docker
+from terminals import read_until
 
 STAND_INS = os.path.join(verify.__path__[0], "samples", "bazel-stand-ins")
 PROJECT = {
@@ -65,7 +59,7 @@ cat > made; echo "$1" >&2; for kind in bazel ccache pip; do echo $kind > ~/.cach
     assert (made.read_text(), made.stat().st_uid) == ("piped\n", developer.uid)
 
     developer.write(config={"labels": {"another": "image"}, "entrypoint": "false"})
-    assert developer.inside("cat ~/.cache/*/kept; [ ! -e ~/file ]") == "bazel\nccache\npip\n"
+    assert developer.inside("cat ~/.cache/*/kept; [ -e ~/file ]") == "bazel\nccache\npip\n"
     assert not docker("images", "-q", "--filter=dangling=true", f"--filter=label={developer.name}").stdout
 
 
@@ -93,6 +87,8 @@ def test_the_specs_run_keys_are_followed(developer):
         "mounts": ["./data:/data:ro", f"{developer.name}:/var/own/volume"],
         "devices": ["/dev/zero:/dev/lent", "/dev/no-such-gpu"],
         "shm_size": "96m",
+        "cap_add": "cap_sys_ptrace",
+        "args": ["--label", "mine=a b"],
     }
     developer.write(
         {"data/file": "data\n"},
@@ -110,47 +106,20 @@ echo ready; read -r _"""
         agent.bind(env["SSH_AUTH_SOCK"])
         with developer.start("shell", *words, env=env) as shell:
             said = read_until(shell, "ready\n")
-            with open(f"/proc/{shell.pid}/cmdline") as command_line:
-                assert "secret" not in command_line.read()
+            [client] = [
+                words
+                for pid in Path(f"/proc/{shell.pid}/task/{shell.pid}/children").read_text().split()
+                if "\0exec\0" in (words := Path(f"/proc/{pid}/cmdline").read_text())
+            ]
+            assert "secret" not in client
             container = docker("ps", "-q", f"--filter=volume={developer.name}").stdout.strip()
             assert docker("port", container).stdout == f"8888/tcp -> 127.0.0.1:{port}\n"
+            given = docker("inspect", "--format={{.HostConfig.CapAdd}} {{.Config.Labels.mine}}", container)
+            assert given.stdout.endswith("SYS_PTRACE] a b\n")
             _, err = shell.communicate("\n")
     assert said == f"$(id) 'b'\n2 call {env['https_proxy']}\ndata\nRead-only\n96\n"
     assert "warning: going on without /dev/no-such-gpu" in err
     assert not docker("ps", "-aq", f"--filter=id={container}").stdout
-
-
-@pytest.mark.parametrize(
-    ("sent", "script", "status"),
-    [
-        (signal.SIGTERM, "trap 'exit 7' TERM; echo ready; sleep 600 & wait", 7),
-        (signal.SIGINT, "sh -c 'echo ready; exec sleep 600'; echo went on", 130),
-    ],
-)
-def test_signals_reach_the_command(developer, sent, script, status):
-    with developer.start("shell", "--", "bash", "-c", script) as shell:
-        read_until(shell, "ready\n")
-        shell.send_signal(sent)
-        assert shell.wait(timeout=300) == status
-
-
-def test_a_terminal_gets_an_interactive_shell_of_its_size(developer):
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(ours, termios.TIOCSWINSZ, struct.pack("4H", 31, 97, 0, 0))
-    with (
-        developer.start("shell", stdin=theirs, stdout=theirs, stderr=theirs) as shell,
-        open(ours, "r+b", 0) as terminal,
-    ):
-        os.close(theirs)
-        said = b""
-        while b"$ " not in said:
-            said += terminal.read(1000)
-        terminal.write(b"for _ in {1..300}; do stty size | grep 31 && break; sleep .1; done; exit 5\n")
-        with suppress(OSError):  # the other end has closed
-            while data := terminal.read(1000):
-                said += data
-        assert shell.wait() == 5
-    assert b"31 97\r\n" in said
 
 
 def test_a_folder_that_would_hide_the_images_own_is_mounted_aside(developer):
@@ -160,11 +129,3 @@ def test_a_folder_that_would_hide_the_images_own_is_mounted_aside(developer):
     command.remove('--gpus="device=0,1"')
     listed = subprocess.run(shlex.join(command), shell=True, input="", capture_output=True, text=True).stdout
     assert set(listed.split()) == set(os.listdir("/usr"))
-
-
-def read_until(process, last):
-    said = ""
-    while (line := process.stdout.readline()) != last:
-        assert line, said + process.stderr.read()
-        said += line
-    return said

@@ -98,14 +98,14 @@ def test_a_failed_verification_writes_nothing_and_can_be_entered(user, built):
     assert build.status == 1, build.said
     assert (user.folder / "docker.tar").stat().st_ino == before.st_ino and not (user.folder / "new").exists()
     advice = build.document["error"]["hint"].rpartition("$ ")[2]
-    command = unprivileged.command(user.folder, "sh", "-c", advice)
+    command = unprivileged.command(user.folder, "sh", "-c", f"{sys.executable} -m {advice}")
     assert (
         "(dev)" in subprocess.run(command, input="cat /home/dev/id\n", capture_output=True, text=True).stdout
     )
 
 
-def test_shell_says_that_it_needs_an_engine(user):
-    assert "needs an engine" in user.as_user("shell").said
+def test_a_devcontainer_needs_an_engine(user):
+    assert "needs an engine" in user.as_user("devcontainer").said
 
 
 @pytest.mark.parametrize(

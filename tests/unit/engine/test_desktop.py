@@ -25,6 +25,5 @@ def test_a_proxy_on_loopback_gets_a_warning_where_steps_cannot_reach_it(monkeypa
 
 
 def test_desktop_relays_the_ssh_agent():
-    options = borrow(ssh_agent=True, desktop=identity(DESKTOP).desktop).options
-    assert any("source=/run/host-services/ssh-auth.sock," in option for option in options)
-    assert "--group-add=0" in options
+    login = borrow(ssh_agent=True, desktop=identity(DESKTOP).desktop)
+    assert (str(login.mounts[-1].source), login.groups) == ("/run/host-services/ssh-auth.sock", [0])

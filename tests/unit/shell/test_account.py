@@ -30,3 +30,19 @@ def test_one_line_has_the_callers_name_and_number(caller, default_user, line, gr
     ]
     assert [row for row in account.group.splitlines() if f":{caller.gid}:" in row] == [group]
     assert any(user.startswith("root:x:0:") for user in users)
+
+
+@pytest.mark.parametrize(
+    ("others", "default_user", "name"),
+    [("dev:x:1001:1001::/home/dev:/bin/bash\n", "", "dev"), ("", "", "ann"), ("", "ubuntu", "ubuntu")],
+)
+def test_ubuntus_stock_account_gives_way(others, default_user, name):
+    passwd = f"root:x:0:0::/root:/bin/bash\nubuntu:x:1000:1000:Ubuntu:/home/ubuntu:/bin/bash\n{others}"
+    account = account_for(Caller("ann", 1000, 1000), default_user, passwd, "ubuntu:x:1000:\n", "/bin/bash")
+    assert (account.name, account.home, account.group) == (name, f"/home/{name}", f"{name}:x:1000:\n")
+    assert [line.partition(":")[0] for line in account.passwd.splitlines()] == ["root", name]
+
+
+def test_the_callers_groups_get_names():
+    group = account_for(Caller("ann", 1234, 1234, (20, 999)), "", PASSWD, GROUP, "/bin/bash").group
+    assert {"dialout:x:20:ann", "group999:x:999:ann"} <= set(group.splitlines())

@@ -1,9 +1,7 @@
 """The certificates that a shell borrows."""
 
-import re
 import ssl
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -23,8 +21,7 @@ def test_every_bundle_is_lent_once_though_openssl_knows_of_none(tmp_path, monkey
         monkeypatch.setenv(name, str(tmp_path / file))
     monkeypatch.setattr(trust, "SYSTEM_BUNDLES", [str(tmp_path / n) for n in ("absent", "system", "link")])
     monkeypatch.setattr(ssl, "get_default_verify_paths", lambda: SimpleNamespace(openssl_cafile="/absent"))
-    monkeypatch.setattr(host_login, "is_remote", lambda: False)
 
     (mount,) = host_login.borrow(ssh_agent=False).mounts
 
-    assert Path(re.search("source=([^,]*)", mount)[1]).read_text().split() == ["pip", "git", "system"]
+    assert mount.source.read_text().split() == ["pip", "git", "system"]

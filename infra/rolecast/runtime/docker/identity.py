@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 
 from rolecast.runtime.docker.client import Engine
 from rolecast.runtime.docker.failures import engine_call
+from rolecast.runtime.docker.link import local_socket
 
 
 @dataclass(frozen=True)
@@ -38,12 +39,14 @@ class Identity:
 
 def address() -> str:
     """Returns the engine's address, from DOCKER_HOST or else from the current context."""
+    if host := os.environ.get("DOCKER_HOST"):
+        return host
+    if path := local_socket():  # which spares importing the SDK
+        return f"unix://{path}"
     import docker
 
     with engine_call("connect"):
-        return os.environ.get("DOCKER_HOST") or str(
-            docker.ContextAPI.kwargs_from_context().get("base_url", "")
-        )
+        return str(docker.ContextAPI.kwargs_from_context().get("base_url", ""))
 
 
 def is_remote() -> bool:

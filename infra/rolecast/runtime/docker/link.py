@@ -34,7 +34,7 @@ class Link:
     """A connection to the engine, which several threads may use."""
 
     def __init__(self) -> None:
-        self._socket_path = _local_socket()
+        self._socket_path = local_socket()
         self._sdk: docker.APIClient | None = None
         self._endpoint: dict[str, Any] = {}
         self._lock = threading.Lock()
@@ -106,10 +106,10 @@ def api_version(server: Mapping[str, Any]) -> str:
 
 def is_configured() -> bool:
     """Returns whether a variable or a context names an engine, or the default socket exists."""
-    return bool(os.environ.get("DOCKER_HOST")) or not (path := _local_socket()) or os.path.exists(path)
+    return bool(os.environ.get("DOCKER_HOST")) or not (path := local_socket()) or os.path.exists(path)
 
 
-def _local_socket() -> str | None:
+def local_socket() -> str | None:
     """Returns the path of the engine's socket, or None if it is remote or a context names it."""
     host = os.environ.get("DOCKER_HOST")
     if not host and (os.environ.get("DOCKER_CONTEXT") or _current_context()) in ("", "default"):

@@ -55,6 +55,20 @@ def loaded(engine: Engine, store: Store, image: Image, stop: threading.Event | N
         engine.untag(ref)
 
 
+@contextmanager
+def loaded_on_top(engine: Engine, store: Store, image: Image) -> Iterator[str]:
+    """Like `loaded`, but sends only the last layer. The engine must have an image with all the others.
+
+    The result runs. On the containerd store it cannot be saved or pushed if its base was pulled.
+    """
+    ref = f"{SCRATCH_REPOSITORY}:{owned_name()}"
+    try:
+        engine.load(archive(image, [ref], store.read, without=len(image.layers) - 1))
+        yield ref
+    finally:
+        engine.untag(ref)
+
+
 def _with_base_layers(engine: Engine, store: Store, image: Image) -> Image:
     """Returns the image with its base's layers in the store, so that they can be sent too.
 

@@ -13,9 +13,9 @@ LONGEST_LIFE = 24 * 3600
 _NAME = re.compile(r"1-(?P<place>[0-9a-f]{12})-(?P<pid>[1-9]\d{0,8})-(?P<made>\d+)-[0-9a-f]+", re.ASCII)
 
 
-def owned_name() -> str:
-    """Returns a new name for this process's use. It is a valid tag, and begins with its format's version."""
-    return f"1-{_place()}-{os.getpid()}-{int(time.time())}-{uuid.uuid4().hex[:12]}"
+def owned_name(pid: int | None = None) -> str:
+    """Returns a new name for this process, or for `pid`. It is a valid tag, and begins with its version."""
+    return f"1-{_place()}-{pid or os.getpid()}-{int(time.time())}-{uuid.uuid4().hex[:12]}"
 
 
 def is_abandoned(name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from rolecast.errors import UsageError
 from rolecast.runtime.native.requirements import find_bubblewrap, mounts
@@ -21,6 +22,13 @@ _HIDDEN = (
 _READ_ONLY = ("/proc/bus", "/proc/fs", "/proc/irq", "/proc/sys", "/proc/sysrq-trigger")
 
 
+class Bind(NamedTuple):
+    #: The path outside the sandbox.
+    source: str
+    read_only: bool = False
+    is_device: bool = False
+
+
 def network_files(offline: bool) -> dict[str, str]:
     """Returns the texts of the files in /etc that describe the network, by their names."""
     files = {"hostname": f"{HOSTNAME}\n", "hosts": _LOOPBACK, "resolv.conf": ""}
@@ -31,9 +39,9 @@ def network_files(offline: bool) -> dict[str, str]:
 
 
 def command(
-    offline: bool, tmpfs: Mapping[str, str], binds: Mapping[str, str], devices: Sequence[str]
+    offline: bool, tmpfs: Mapping[str, str], binds: Mapping[str, Bind], devices: Sequence[str]
 ) -> list[str]:
-    """Returns the words up to the program. `binds` maps paths in the sandbox to those outside."""
+    """Returns the words up to the program. `binds` has their paths in the sandbox as its keys."""
     words = [find_bubblewrap(), "--unshare-pid", "--unshare-ipc", "--unshare-uts", "--hostname", HOSTNAME]
     words += ["--unshare-net"] if offline else []
     words += ["--as-pid-1", "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--chdir", "/"]
@@ -48,8 +56,9 @@ def command(
             words += ["--dev-bind", "/dev/null", path]
     for path in sorted([*binds, *tmpfs]):
         words += ["--perms", "0755", "--dir", os.path.dirname(path)]
-        if path in binds:
-            words += ["--bind", binds[path], path]
+        if bind := binds.get(path):
+            option = "--dev-bind-try" if bind.is_device else "--ro-bind" if bind.read_only else "--bind"
+            words += [option, bind.source, path]
         else:
             mode = re.search(r"\bmode=(\d+)", tmpfs[path])
             words += ["--perms", mode[1] if mode else "1777", "--tmpfs", path]

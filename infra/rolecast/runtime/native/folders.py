@@ -27,6 +27,14 @@ def make_subfolder(folder: Path) -> Path:
     return folder
 
 
+def _make_volume(folder: Path, name: str) -> Path:
+    path = make_subfolder(folder) / name
+    with suppress(FileExistsError):
+        path.mkdir()
+        path.chmod(0o755)
+    return path
+
+
 def _attributes(path: Path) -> list[str]:
     with suppress(OSError):  # some file systems have none
         return os.listxattr(path)
@@ -39,20 +47,21 @@ class Folders:
     def __init__(self, top: Path, helper: Helper) -> None:
         self._helper = helper
         self.layers, self.volumes, self.scratch = top / "layers", top / "volumes", top / "scratch"
+        #: The volumes of shells, which hold a developer's work and are no cache.
+        self.kept = top / "kept"
         #: The layers that this process has unpacked, or has found unchanged.
         self._sound: set[str] = set()
         self._locks: dict[str, threading.Lock] = defaultdict(threading.Lock)
 
-    def new_scratch(self) -> Path:
-        """Returns a path that is not in use. What is made there counts as abandoned once we have ended."""
-        return make_subfolder(self.scratch) / owned_name()
+    def new_scratch(self, owner: int | None = None) -> Path:
+        """Returns a path that is not in use. It counts as abandoned once we, or that process, have ended."""
+        return make_subfolder(self.scratch) / owned_name(owner)
 
     def volume(self, name: str) -> Path:
-        path = make_subfolder(self.volumes) / name
-        with suppress(FileExistsError):
-            path.mkdir()
-            path.chmod(0o755)
-        return path
+        return _make_volume(self.volumes, name)
+
+    def kept_volume(self, name: str) -> Path:
+        return _make_volume(self.kept, name)
 
     def layer(
         self, store: Store, digest: str, obtain: Callable[[], None], cancelled: threading.Event | None = None

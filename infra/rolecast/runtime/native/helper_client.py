@@ -9,7 +9,7 @@ import subprocess
 import sys
 import threading
 import weakref
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -77,8 +77,11 @@ class Call:
 class Helper:
     """The helper process, which the first request starts. Any thread may use it."""
 
-    def __init__(self) -> None:
-        self._control: socket.socket | None = None
+    def __init__(self, control: socket.socket | None = None) -> None:
+        """`control` leads to a helper that another process has handed over."""
+        self._control = control
+        self.pid: int | None = None
+        self._ending: weakref.finalize[[], Helper] | None = None
         self._lock = threading.Lock()
 
     def ask(
@@ -99,12 +102,21 @@ class Helper:
 
     def connect(self) -> socket.socket:
         with self._lock:
-            self._control = self._control or _start(self)
+            if not self._control:
+                self._control, self.pid, stop = _start()
+                self._ending = weakref.finalize(self, stop)
             return self._control
 
+    def hand_over(self) -> int:
+        """Returns the helper's socket. It then ends with the last copy of that, and not with this object."""
+        control = self.connect()
+        if self._ending:
+            self._ending.detach()
+        return control.detach()
 
-def _start(owner: object) -> socket.socket:
-    """Returns the socket of a new helper, which ends when `owner` is collected or this process ends."""
+
+def _start() -> tuple[socket.socket, int, Callable[[], None]]:
+    """Returns the socket and the process id of a new helper, and a function that ends it."""
     id_maps.check()
     control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
     python = [os.path.realpath(sys.executable), "-I", "-S", "-X", "utf8"]
@@ -134,5 +146,4 @@ def _start(owner: object) -> socket.socket:
     except BaseException:
         stop()
         raise
-    weakref.finalize(owner, stop)
-    return control
+    return control, helper.pid, stop

@@ -11,6 +11,7 @@ from rolecast.errors import SurroundingsError
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
 from rolecast.runtime.native import bubblewrap, emulation, requirements
+from rolecast.runtime.native.bubblewrap import Bind
 from rolecast.runtime.native.folders import Folders
 from rolecast.runtime.native.helper_client import Helper, HelperError
 from rolecast.runtime.native.sandbox import NativeSandbox
@@ -88,18 +89,23 @@ class Launcher:
         tmpfs: Mapping[str, str],
         volumes: Mapping[str, str],
         devices: Sequence[str],
+        of_host: Mapping[str, Bind] | None = None,
+        outlives_us: bool = False,
     ) -> NativeSandbox:
+        """Starts a sandbox. One that `outlives_us` is for `NativeSandbox.hand_over`."""
         self._emulate(image.platform)
         files = bubblewrap.network_files(offline)
         own = {path: f"volume-{n}" for n, (path, name) in enumerate(volumes.items()) if not name}
-        binds = {path: str(self.folders.volume(name)) for path, name in volumes.items() if name}
-        binds |= {path: f"own/{name}" for path, name in own.items()} | {
-            f"/etc/{n}": f"own/{n}" for n in files
-        }
+        sources = {path: str(self.folders.volume(name)) for path, name in volumes.items() if name}
+        sources |= {path: f"own/{name}" for path, name in own.items()}
+        sources |= {f"/etc/{name}": f"own/{name}" for name in files}
+        binds = {path: Bind(source) for path, source in sources.items()} | dict(of_host or {})
+        if outlives_us:  # a developer's programs, such as MPI, look their own host up
+            files["hosts"] += f"\n127.0.1.1\t{bubblewrap.HOSTNAME}\n"
         call = self._helper.call(
             "run a sandbox",
             "supervise",
-            folder=str(self.folders.new_scratch()),
+            folder=str(self.folders.new_scratch(self._helper.pid if outlives_us else None)),
             layers=[*map(str, layers)],
             command=bubblewrap.command(offline, tmpfs, binds, devices),
             etc=files,

@@ -18,6 +18,7 @@ from rolecast.runtime.docker.client import Engine
 from rolecast.runtime.docker.identity import address
 from rolecast.runtime.docker.runtime import DockerRuntime
 from rolecast.runtime.native import emulation
+from rolecast.runtime.native.bubblewrap import Bind
 from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder
 
@@ -148,6 +149,8 @@ class NativeRuntime:
         volumes: Mapping[str, str] | None = None,
         devices: Sequence[str] = (),
         gpus: bool = False,
+        binds: Mapping[str, Bind] | None = None,
+        outlives_us: bool = False,
     ) -> "NativeSandbox":
         if gpus:
             raise UsageError("NVIDIA's GPUs need an engine", "use --runtime docker, or leave out --gpus.")
@@ -155,7 +158,9 @@ class NativeRuntime:
         with _reporting_damage():
             obtain = partial(self.export_layers, self.store, info.id, info.layers)
             layers = self.launcher.unpack(self.store, info.layers, obtain=obtain)
-        return self.launcher.start(info, layers, network != "host", user, tmpfs or {}, volumes or {}, devices)
+        return self.launcher.start(
+            info, layers, network != "host", user, tmpfs or {}, volumes or {}, devices, binds, outlives_us
+        )
 
     def sweep(self) -> None:
         for folder in self.launcher.folders.abandoned():

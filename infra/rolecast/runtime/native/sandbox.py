@@ -87,6 +87,16 @@ class NativeSandbox:
                     self._supervision.line.shutdown(socket.SHUT_WR)
                 self._supervision.result()
 
+    def hand_over(self) -> tuple[socket.socket, list[int], dict[str, object]]:
+        """Lets go of the sandbox, which then ends with the input of the returned socket.
+
+        The files and the start of a request are what terminal.py needs to run commands in it.
+        """
+        pidfd, self._pidfd = self._pidfd, None
+        assert pidfd is not None
+        request = {"user": self._user, "env": self._env, "offline": self._offline, "is_developer": True}
+        return self._supervision.line, [self._helper.hand_over(), pidfd], request
+
     def _start(
         self,
         argv: Sequence[str],

@@ -1,12 +1,15 @@
 """Runs a command in a sandbox, and copies files in and out. A request's first file is its pidfd."""
 
+import fcntl
 import os
 import signal
 import sys
 import tarfile
+import termios
 import warnings  # noqa: F401  os.execvpe imports it, which it could not do inside a sandbox
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from rolecast.runtime.native.helper import linux
 from rolecast.runtime.native.helper.accounts import find_account
@@ -19,18 +22,38 @@ _CAPABILITIES = frozenset({0, 1, 3, 4, 5, 6, 7, 8, 10, 13, 18, 27, 29, 31})
 _BUFFER = 1 << 16
 
 
-def run(
-    request: Request, argv: list[str], user: str, env: dict[str, str], workdir: str, offline: bool
-) -> int:
-    """Returns the command's exit status. The request's other files are its standard streams."""
+class _Command(NamedTuple):
+    argv: list[str]
+    user: str
+    env: dict[str, str]
+    workdir: str
+    #: A developer's streams may be their own files, and their groups open devices and shared folders.
+    is_developer: bool = False
+    #: Whether the streams are a terminal that is to control it.
+    terminal: bool = False
+    #: Besides Docker's default.
+    capabilities: Sequence[int] = ()
+
+
+def run(request: Request, offline: bool, **command: Any) -> int:
+    """Returns the exit status of a `_Command`. The request's other files are its standard streams."""
     network = linux.NEW_NETWORK if offline else 0
     _enter(request, linux.NEW_PIDS | linux.NEW_IPC | linux.NEW_UTS | network)
     if not (pid := os.fork()):
-        _become(request, argv, user, env, workdir)
+        _become(request, _Command(**command))
     for file in request.files:
         os.close(file)
     status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
     return status if status >= 0 else 128 - status
+
+
+def open_terminal(request: Request) -> None:
+    """Answers with both ends of a new terminal of the sandbox."""
+    _enter(request)
+    master = os.open("/dev/ptmx", os.O_RDWR | os.O_NOCTTY)
+    slave = os.open(linux.unlock_terminal(master), os.O_RDWR | os.O_NOCTTY)
+    request.answer({"result": None}, [master, slave])
+    request.wait_until_withdrawn()
 
 
 def put(request: Request, folder: str) -> None:
@@ -62,22 +85,25 @@ def _enter(request: Request, further_namespaces: int = 0) -> None:
     linux.enter(request.files[0], linux.NEW_MOUNTS | further_namespaces)
 
 
-def _become(request: Request, argv: list[str], user: str, env: dict[str, str], workdir: str) -> NoReturn:
+def _become(request: Request, command: _Command) -> NoReturn:
     """Replaces this process with the command, or ends as a shell would: 127 if it is missing, else 126."""
-    status = 126
+    status, (argv, user, env, workdir) = 126, command[:4]
     try:
         os.setsid()
         for number, file in enumerate(request.files[1:]):
             os.dup2(file, number)
+        if command.terminal:
+            fcntl.ioctl(0, termios.TIOCSCTTY, 0)
         for number in signal.valid_signals() - {signal.SIGKILL, signal.SIGSTOP}:
             signal.signal(number, signal.SIG_DFL)  # Python ignores some, and so may whoever started rolecast
         signal.pthread_sigmask(signal.SIG_SETMASK, [])
         account = find_account(user, _text("/etc/passwd"), _text("/etc/group"))
-        for number in range(3):  # so that the user can open /dev/stdout
-            os.fchown(number, account.uid, -1)
+        if not command.is_developer:
+            for number in range(3):  # so that the user can open /dev/stdout
+                os.fchown(number, account.uid, -1)
+            os.setgroups(account.groups)
         os.chdir(workdir)
-        linux.limit_capabilities(_CAPABILITIES)
-        os.setgroups(account.groups)
+        linux.limit_capabilities(_CAPABILITIES.union(command.capabilities))
         os.setgid(account.gid)
         os.setuid(account.uid)
         try:

@@ -51,6 +51,14 @@ def kill(pidfd: int) -> None:
     _libc.syscall(_PIDFD_SEND_SIGNAL, pidfd, int(signal.SIGKILL), None, 0)
 
 
+def unlock_terminal(master: int) -> bytes:
+    """Returns the path of a new terminal's other end. os.openpty may load code to look up the group tty."""
+    path = ctypes.create_string_buffer(64)
+    _checked(_libc.unlockpt(master), "unlockpt")
+    _checked(-_libc.ptsname_r(master, path, len(path)), "ptsname")
+    return path.value
+
+
 def hide_from_other_processes() -> None:
     """Forbids tracing this process or opening its files through /proc, until it starts a program."""
     _checked(_prctl(_SET_DUMPABLE, 0), "prctl")

@@ -48,6 +48,7 @@ def _serve(request: Request) -> None:
         "try_overlay": supervisor.try_overlay,
         "supervise": supervisor.supervise,
         "run": commands.run,
+        "open_terminal": commands.open_terminal,
         "put": commands.put,
         "get": commands.get,
     }

@@ -1,7 +1,10 @@
-"""The caches that outlast a shell: where they are, and what their volumes are called."""
+"""The volumes that outlast a shell: the caches of each toolchain, and each project's home and Python."""
 
+import os
 import posixpath
 from collections.abc import Mapping
+
+from rolecast.shell.project import Project, deleted_projects
 
 #: Prints what tells toolchains apart. A package that is no compiler changes none of it.
 TOOLCHAIN_PROBE = """cat /etc/os-release
@@ -28,6 +31,20 @@ def volume_name(uid: int, toolchain: str, kind: str) -> str:
     return f"rolecast-shell-{uid}-{toolchain}-{kind}"
 
 
-def volume_pattern(uid: int) -> str:
-    """Returns a pattern for the names of all of a user's volumes."""
-    return volume_name(uid, "[0-9a-f]{12}", f"({'|'.join(cache_folders('/', {}))})")
+def disposable_pattern() -> str:
+    """Returns a pattern for the names of the user's caches, and of what their deleted projects kept."""
+    caches = volume_name(os.getuid(), "[0-9a-f]{12}", f"({'|'.join(cache_folders('/', {}))})")
+    return "|".join([caches, *(f"{kept_prefix(project)}.+" for project in deleted_projects())])
+
+
+def kept_prefix(project: Project) -> str:
+    """Returns how the names of all that a project keeps begin."""
+    return f"rolecast-shell-{os.getuid()}-project-{project.key}-"
+
+
+def home_volume(project: Project) -> str:
+    return f"{kept_prefix(project)}home"
+
+
+def python_volume(project: Project, variant: str) -> str:
+    return f"{kept_prefix(project)}python-{variant}"
