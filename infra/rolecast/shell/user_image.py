@@ -122,7 +122,8 @@ def _make(
         facts = {"lent": _LENT, "venv": VENV, "python": python, "image": ref, "source": source}
         script = "".join(f"rolecast_{name}={shlex.quote(value)}\n" for name, value in facts.items())
         files = {f"{_LENT[1:]}/{name}": data for name, data in {**lent, "facts.sh": script.encode()}.items()}
-        sandbox.put("/", tars.folder(_LENT[1:]) + tars.folder(f"{_LENT[1:]}/bin") + tars.tar_of(files))
+        headers = [tars.folder_header(path[1:]).tobuf() for path in (_LENT, f"{_LENT}/bin")]
+        sandbox.put("/", b"".join([*headers, tars.tar_of(files)]))
         owner = [str(caller.uid), str(caller.gid), account.home]
         folders = [VENV, *caches.values(), *needs.folders]
         layer = _run(sandbox, ref, "settle.sh", [*owner, account.passwd, account.group, *folders])
