@@ -65,6 +65,7 @@ def _suspects(image: ImageUnderTest, output: str, also: Sequence[str]) -> Iterat
     yield tuple(name for name in [*names, *compilers] if name in image.guilty_variables)
     yield tuple(name for name in names if len(name) > 4 and re.search(rf"\b{name}\b", output))
     yield tuple(name for name in names if _SETTINGS.fullmatch(name) and not _PLACES.fullmatch(name))
+    yield tuple(name for name in names if _SETTINGS.fullmatch(name) and _PLACES.fullmatch(name))
     yield tuple(name for name in names if not _PLACES.fullmatch(name))
     yield tuple(name for name in names if name not in ("LD_LIBRARY_PATH", "PYTHONPATH"))
     yield tuple(name for name in names if name != "LD_LIBRARY_PATH")

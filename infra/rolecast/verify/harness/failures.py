@@ -98,7 +98,7 @@ def _key_line(run: Run) -> str:
     lines = [line for line in lines if not line.startswith("terminate called after")] or lines
     if "Traceback (most recent call last):" in lines:
         # The frames quote source lines, and a failed build's own output follows the exception.
-        raised = [n for n, line in enumerate(lines) if re.match(r"[\w.]+(Error|Exception)\b.*: ", line)]
+        raised = [n for n, line in enumerate(lines) if re.match(r"[\w.]+(Error|Exception)\b.*:( |$)", line)]
         lines = lines[raised[-1] :] if raised else lines
         lines = [line for line in lines if re.search(r"\b(error|fatal) ?:", line)] or lines
     complaint = re.compile(
