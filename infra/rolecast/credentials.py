@@ -15,6 +15,8 @@ CHECK = "environment.leftovers"
 READ = 1 << 16
 _ANYTHING, _LOGIN = r"\S", r"(?m)^[^#\n]*://(?:[^/\s:@$]*:[^/\s@$][^/\s@]*|[\w-]{16,})@"
 _OF_GIT = rf"{_LOGIN}|(?i:extraheader\s*=.*authorization)"
+#: Installing sshd makes these. Whoever has the image could pose as any of its containers.
+_HOST_KEY = "/etc/ssh/ssh_host_"
 #: For each file in a home or a checkout, what it holds if it has a credential.
 _IN_HOMES = {
     ".ssh/*": "PRIVATE KEY",
@@ -49,6 +51,7 @@ FILES = {f"{'/*' * depth}/{name}": text for name, text in _IN_HOMES.items() for 
     "/etc/pip.conf": _LOGIN,
     "/etc/environment": _LOGIN,
     "/etc/gitconfig": _OF_GIT,
+    f"{_HOST_KEY}*_key": "PRIVATE KEY",
 }
 #: A regular expression for all those paths.
 PATHS = "|".join(
@@ -86,8 +89,12 @@ def waiver_of(subject: str) -> str:
 
 
 def fix_for(subject: str) -> str:
+    cure = "Revoke it, and pass it under `secrets`."
+    if subject.startswith(_HOST_KEY):
+        cure = "Delete it in the role that installs sshd, and run `ssh-keygen -A` when a container starts."
+        subject = f"{_HOST_KEY}*"
     return (
-        "Revoke it, and pass it under `secrets`. If it is harmless, say why in the spec: "
+        f"{cure} If it is harmless, say why in the spec: "
         f'`verify: {{waive: {{"{waiver_of(subject)}": REASON}}}}`.'
     )
 

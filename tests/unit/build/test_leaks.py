@@ -76,6 +76,8 @@ def test_tokens_in_an_address(address, tokens):
         ("/var/lib/jenkins/.docker/config.json", '{"auths": {"a": {"auth": "eDp5"}}}', True),
         ("/etc/apt/sources.list.d/own.list", "deb https://me:made-up@apt.example/ ./", True),
         ("/src/.git/config", "extraheader = AUTHORIZATION: basic eDp5", True),
+        ("/etc/ssh/ssh_host_ed25519_key", "-----BEGIN OPENSSH PRIVATE KEY-----", True),
+        ("/etc/ssh/ssh_host_ed25519_key.pub", "ssh-ed25519 AAAA", False),
         ("/root/.ssh/id_rsa.pub", "ssh-rsa AAAA", False),
         ("/root/.npmrc", "_authToken=${NPM_TOKEN}", False),
         ("/src/.git/config", "url = ssh://git@example.com/a", False),
