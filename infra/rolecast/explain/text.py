@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 from rolecast.text import decode_chunks
 
-#: About this many characters are searched at a time.
+#: About this many characters are read at a time.
 BLOCK_SIZE = 1 << 20
 #: A longer line is read only this many characters to each side of a match.
 LINE_WIDTH = 1000
