@@ -293,3 +293,15 @@ settings:
     python.pip-settings[pip.conf's user]: [warn, virtual environment]
     tools.cc: [warn, no command named cc]
     environment.harmful[DESTDIR]: [warn, make install]
+
+pip-and-path:
+  script: |
+    site=$(echo /opt/venv/lib/python*/site-packages)
+    echo 'def main(): print("cmake version 3.27.0")' > $site/cmake.py
+    printf '#!/opt/venv/bin/python\nfrom cmake import main\nmain()\n' > /opt/venv/bin/cmake
+    chmod 755 /opt/venv/bin/cmake
+    mkdir -p /opt/tools && mv /usr/bin/ninja /opt/tools
+  changes: ['ENV PATH=/opt/venv/bin:/opt/tools:/usr/local/bin:/usr/bin:/bin']
+  finds:
+    wheel.isolated-tools[/opt/venv/bin/cmake]: [warn, isolated builds.*pip uninstall cmake]
+    bare.commands[/opt/tools]: [warn, ninja is only in /opt/tools]

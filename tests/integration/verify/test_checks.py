@@ -62,6 +62,7 @@ def test_no_check_is_without_a_fault():
         if (group := file.stem.removeprefix("test_")) not in ELSEWHERE
         for function in re.findall(r"(?m)^def test_(\w+)", file.read_text())
     }
+    shipped.remove("build.sccache")  # in test_frameworks.py
     assert shipped == {check.partition("[")[0] for fault in FAULTS.values() for check in fault["finds"]}
 
 

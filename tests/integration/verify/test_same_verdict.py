@@ -17,12 +17,19 @@ SEEDS = int(os.environ.get("ROLECAST_TEST_SEEDS", "2"))
 STEPS = 3
 SITE = "usr/local/lib/python3.13/dist-packages"
 BROKEN = "import os; os._exit(3)"
+#: It takes an optional package if there is one, and reads a variable whose name no search would find.
+JAX = """import importlib.metadata, importlib.util, os, types
+assert not importlib.util.find_spec("optional") and "jax_mode".upper() not in os.environ
+assert not importlib.metadata.entry_points(group="jax_plugins")
+numpy, jit = types.SimpleNamespace(ones=list), lambda function: lambda x: 836
+"""
 #: A tool and a start-up hook of Python, each of which reads a variable in a file other than its own program.
 FILES = {
     "usr/local/bin/fetcher": "#!/bin/sh\n. /usr/lib/fetcher.sh\necho fetcher 1.2",
     "usr/lib/fetcher.sh": '[ -z "$FETCHER_RC" ] || exit 2',
     f"{SITE}/hook.pth": "import os; os.environ.get('HOOK_MODE') and os._exit(3)",
     "opt/modules": "-> /lib/linked",
+    f"{SITE}/jax.py": JAX,
 }
 #: Each edit's files, variables and options.
 HARMFUL = {
@@ -30,6 +37,9 @@ HARMFUL = {
     "an absent tool is expected": ({}, {}, {"expect": {"fetcher": "1", "absent": ""}}),
     "a variable stops an expected tool": ({}, {"FETCHER_RC": "/gone"}, {}),
     "a variable stops Python": ({}, {"HOOK_MODE": "1"}, {}),
+    "a variable stops a framework": ({}, {"JAX_MODE": "1"}, {}),
+    "a package that a framework looks for": ({f"{SITE}/optional.py": ""}, {}, {}),
+    "a framework's plugin": ({f"{SITE}/extra-1.dist-info/entry_points.txt": "[jax_plugins]\na = a"}, {}, {}),
     "a folder appears on PYTHONPATH": ({"usr/lib/extra/sitecustomize.py": BROKEN}, {}, {}),
     "a file appears inside PYTHONPATH": ({"usr/libexec/sitecustomize.py": BROKEN}, {}, {}),
     "a folder appears behind a link": ({"usr/lib/linked/sitecustomize.py": BROKEN}, {}, {}),
@@ -62,7 +72,9 @@ class State:
         default_factory=lambda: {"PYTHONPATH": "/lib/extra:/usr/libexec:/opt/modules:/usr/share/doc/examples"}
     )
     options: Options = field(
-        default_factory=lambda: Options({"fetcher": "1", "python3": "3"}, only=("tools", "python.starts"))
+        default_factory=lambda: Options(
+            {"fetcher": "1", "python3": "3"}, only=("tools", "python.starts", "framework")
+        )
     )
 
     def after(self, name):
@@ -122,6 +134,11 @@ def test_a_harmless_edit_reuses_passes_but_asks_for_what_is_expected(check, name
     report = check(State().after(name), reuse=True)
     reused = {check.id for check in report.checks if check.reused}
     assert report.ok and "python.starts" in reused and "tools.expected[fetcher]" not in reused
+
+
+def test_an_unrelated_package_does_not_run_the_frameworks_again(check):
+    reused = {check.id for check in check(State().after("a new module"), reuse=True).checks if check.reused}
+    assert "framework.jax" in reused and "python.starts" not in reused
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -1,6 +1,7 @@
 """Which checks an edit leaves untouched, from the layers of two images."""
 
 import io
+import re
 import tarfile
 
 import pytest
@@ -8,8 +9,10 @@ import pytest
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Store
 from rolecast.verify import Check, Report
+from rolecast.verify.harness.scheduler import CHECKS as FOLDER
 from rolecast.verify.reuse.layer_diff import LayerDiff
-from rolecast.verify.reuse.rule import Edit, classify, is_tool_variable, paths_in
+from rolecast.verify.reuse.rule import Edit, classify, is_tool_variable, paths_in, slow_groups_reading
+from rolecast.verify.sources import package_files
 
 SITE = "opt/venv/lib/python3.13/site-packages"
 LIB = "usr/lib/x86_64-linux-gnu"
@@ -162,3 +165,32 @@ def test_a_change_on_inside_or_above_a_path_in_a_variable(variable, value, affec
 def test_the_report_counts_reused_checks():
     report = Report("dev", {}, (Check("a.b", "pass", reused=True), Check("a.c", "pass")))
     assert (report.summary(), report.to_json()["checks_reused"]) == ("2 checks, 1 reused", 1)
+
+
+@pytest.mark.parametrize(
+    ("entry", "touches"),
+    [
+        *(
+            (entry, True)
+            for entry in ("numpy/a.py", "NumPy-2.1.dist-info/RECORD", "numpy.libs/a.so", "hook.pth")
+        ),
+        *((entry, True) for entry in ("nvidia/cudnn/a.so", "torchvision/a.py", "__pycache__/numpy.pyc")),
+        *((entry, False) for entry in ("rich/numpy.py", "rich-14.dist-info/RECORD", "__pycache__/six.pyc")),
+    ],
+)
+def test_the_frameworks_depend_on_what_they_import(tmp_path, layer, entry, touches):
+    new = ImageInfo("", (layer(BASE), layer({f"{SITE}/{entry}": ""})), {}, "linux/amd64", 0)
+    edit = classify(LayerDiff(None, tmp_path, new).since([layer(BASE)]))
+    assert edit.touches_modules(["numpy"]) == touches
+
+
+def test_each_variable_in_the_frameworks_checks_runs_them_again():
+    files = {name: code for name, code in package_files(FOLDER.parent).items() if "framework" in name}
+    named = set(
+        re.findall(r"\b(?:TORCH|TRITON|JAX|XLA|CUDA|LD)[A-Z]*_\w+", b"".join(files.values()).decode())
+    )
+    assert named and all(is_tool_variable(n) or slow_groups_reading([n]) == {"framework"} for n in named)
+    assert (slow_groups_reading(["GOFLAGS", "EDITOR"]), slow_groups_reading(["EDITOR"])) == (
+        {"language"},
+        set(),
+    )

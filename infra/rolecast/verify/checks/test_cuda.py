@@ -111,7 +111,7 @@ def test_driver(image: ImageUnderTest) -> None:
             too_old = one.capability < known[0]
             cause = f"nvcc {version} cannot compile for the {one.name}, which is sm_{one.capability}."
             fix = f"Use {'an earlier' if too_old else 'a later'} version of CUDA."
-            faults.append(Fault(cause, fix, run, optional=not too_old, subject=f"sm_{one.capability}"))
+            faults.append(Fault(cause, fix, run, optional=not too_old, subject=one.name))
     raise_all(faults)
 
 

@@ -4,6 +4,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
+from typing import TypeVar
 
 import pytest
 from testinfra.host import Host
@@ -19,6 +20,8 @@ from rolecast.verify.options import Options
 #: A user's test may run a whole build in one command.
 _HOST_TIMEOUT_FACTOR = 10
 _FIXTURES = pytest.StashKey["Fixtures"]()
+
+Check = TypeVar("Check", bound=Callable[..., None])
 
 
 def each(argument: str, cases: Callable[[ImageUnderTest], Iterable[object]]) -> pytest.MarkDecorator:
@@ -36,8 +39,9 @@ def needs(*tools: str) -> pytest.MarkDecorator:
     return when(lambda image: image.has(*tools))
 
 
-#: Leaves a check out on the machine itself: it needs another user, or judges how an image was put together.
-image_only = when(lambda image: not image.is_host)
+def image_only(check: Check) -> Check:
+    """Leaves a check out on the machine itself: it needs another user, or judges how an image was made."""
+    return when(lambda image: not image.is_host)(check)
 
 
 @pytest.fixture(scope="session")
