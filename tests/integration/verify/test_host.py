@@ -123,6 +123,12 @@ def test_two_variables_that_each_break_a_program_are_both_named(machine):
     assert "ONE=1 and TWO=2 break it" in machine.findings("language.node", env=env)["language.node"]
 
 
+def test_the_search_leaves_a_script_its_own_folder(machine):
+    machine.tool("cargo", '[ -z "$ODD" ] && [ "$CARGO_TARGET_DIR" != /target ] && echo hello')
+    found = machine.findings("language.cargo", env={"PWD": "/", "ODD": "1"})
+    assert "ODD=1 breaks it" in found["language.cargo"]
+
+
 def test_one_folder_of_the_library_path_is_named(machine):
     machine.tool("node", "case $LD_LIBRARY_PATH in *bad*) exit 1 ;; *driver*) echo hello; esac")
     env = {"LD_LIBRARY_PATH": f"/bad:/driver:{os.environ.get('LD_LIBRARY_PATH', '/lib')}"}

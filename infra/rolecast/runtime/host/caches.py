@@ -29,8 +29,8 @@ def redirect_caches(env: Mapping[str, str], folder: str) -> dict[str, str]:
     _link(Path(env.get("CARGO_HOME") or home / ".cargo"), new["CARGO_HOME"], ["config.toml", "config"])
     _link(Path(env.get("XDG_CACHE_HOME") or home / ".cache"), new["XDG_CACHE_HOME"], ["bazelisk"])
     config = Path(env.get("XDG_CONFIG_HOME") or home / ".config")
-    for place in filter(None, (env.get("CCACHE_DIR"), home / ".ccache", config / "ccache")):
-        _link(Path(place), new["CCACHE_DIR"], ["ccache.conf"])
+    for place in (Path(env.get("CCACHE_DIR") or home / ".ccache"), config / "ccache"):
+        _link(place, new["CCACHE_DIR"], ["ccache.conf"])
     return {name: str(path) for name, path in new.items()} | {
         "PYTHONDONTWRITEBYTECODE": "1",
         "RUSTUP_AUTO_INSTALL": "0",

@@ -64,7 +64,7 @@ class HostSandbox:
         command = [sys.executable, "-PB", "-m", "rolecast.runtime.host.supervisor", self.folder]
         with theirs:
             self._supervisor = subprocess.Popen(
-                command + ["read-only"] * read_only, stdin=theirs, start_new_session=True
+                command + ["read-only"] * read_only, stdin=theirs.fileno(), start_new_session=True
             )
         #: The variables that are set on top of the caller's, so that tools keep their files in `folder`.
         self.redirects = redirect_caches(env, self.folder) if read_only else {}

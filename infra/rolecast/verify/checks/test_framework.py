@@ -231,7 +231,7 @@ def test_torch_libraries(image: ImageUnderTest) -> None:
                 source = name
         faults[folder] = Fault(
             f"PyTorch loads {loaded}, through {source}, and not the other build that came with it, {own}.",
-            f"Take {folder} off {source}.",
+            f"Take {'it' if source == 'LD_PRELOAD' else folder} off {source}.",
             Run(f"{python(image)} -c 'import torch; print(open(\"/proc/self/maps\").read())'", stdout=loaded),
             optional=True,
             subject=source,

@@ -8,8 +8,8 @@ from dataclasses import replace
 from rolecast.verify.harness.fault import Fault
 from rolecast.verify.harness.image import ImageUnderTest
 
-#: Without them a script would run other programs, or none.
-_NEVER_UNSET = ("PATH", "CC", "CXX")
+#: Without them a script would run other programs, or none, or not find its own folder.
+_NEVER_UNSET = ("PATH", "CC", "CXX", "PWD")
 #: Variables that say where something is installed. A command often needs them.
 _PLACES = re.compile(r"\w*(PATH|HOME|ROOT|PREFIX)|VIRTUAL_ENV")
 #: The usual culprits. Trying them first spares a search of all variables, with a slow build for each trial.

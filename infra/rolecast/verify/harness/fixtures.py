@@ -4,7 +4,7 @@ import functools
 import sys
 from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
-from typing import TypeVar
+from typing import TypeVar, cast
 
 import pytest
 from testinfra.host import Host
@@ -41,7 +41,7 @@ def needs(*tools: str) -> pytest.MarkDecorator:
 
 def image_only(check: Check) -> Check:
     """Leaves a check out on the machine itself: it needs another user, or judges how an image was made."""
-    return when(lambda image: not image.is_host)(check)
+    return cast(Check, when(lambda image: not image.is_host)(check))
 
 
 @pytest.fixture(scope="session")

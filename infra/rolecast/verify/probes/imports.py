@@ -3,7 +3,7 @@
 import runpy
 import sys
 
-sought = set()
+sought: "set[str]" = set()
 
 
 class Recorder:
