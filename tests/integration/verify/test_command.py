@@ -11,6 +11,7 @@ from support import docker, rolecast
 
 SECRETS = ("hunter22", "s3cr3tpass", "abcdef123456", "unnamed-value")
 FAST = ("--check", "environment.leftovers", "--check", "environment.location", "--check", "tools")
+WAIVE = ("--waive", "environment.leftovers[*]=a test")
 
 
 @pytest.fixture(scope="module")
@@ -24,7 +25,7 @@ def leaky(base_image, derive):
 
 
 def test_warnings_pass_and_every_format_hides_secrets(leaky, tmp_path):
-    done = rolecast("verify", leaky, *FAST, "--report", "--junit", tmp_path / "junit.xml")
+    done = rolecast("verify", leaky, *FAST, *WAIVE, "--report", "--junit", tmp_path / "junit.xml")
     assert done.returncode == 0, done.stderr
     junit = (tmp_path / "junit.xml").read_text()
     assert not [secret for secret in SECRETS if secret in done.stdout + done.stderr + junit]
@@ -32,12 +33,13 @@ def test_warnings_pass_and_every_format_hides_secrets(leaky, tmp_path):
     assert "| `python3` | `3.13" in done.stdout
     assert "| `CFLAGS` | `-O2 -DAPI_KEY=***` |" in done.stdout
     assert r"| `CUDA_HOME` | `` /opt/***/`a\|b`<c> `` |" in done.stdout
-    assert "WARNING environment.leftovers[MY_TOKEN]" in done.stdout
+    assert "WAIVED environment.leftovers[MY_TOKEN]" in done.stdout
+    assert "WARNING environment.location[CUDA_HOME]" in done.stdout
     assert ElementTree.fromstring(junit).find("testsuite").get("failures") == "0"
 
 
 def test_strict_waivers_and_expectations(leaky, tmp_path):
-    waive = ("--waive", "environment.leftovers=a test", "--expect", "python3=3", "--expect", "clang=17")
+    waive = (*WAIVE, "--expect", "python3=3", "--expect", "clang=17")
     done = rolecast("verify", leaky, *FAST, *waive, "--strict", "--json", "--junit", tmp_path / "junit.xml")
     document = json.loads(done.stdout)
     assert (done.returncode, document["ok"], document["image"]) == (1, False, leaky)
