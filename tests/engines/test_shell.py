@@ -14,6 +14,12 @@ WORKDAY = runpy.run_path(str(Path(__file__).parents[1] / "integration/laptop/tes
 UID = 4242
 
 
+@pytest.fixture
+def server():
+    """Spares starting the registry, which no shell uses."""
+    return "127.0.0.1:1"
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("engine", ["containerd", "rootless-podman"], indirect=True)
 def test_a_day_in_the_shell(engine, folder, base_image, monkeypatch):

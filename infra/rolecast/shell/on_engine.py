@@ -97,12 +97,18 @@ class OnEngine:
         """Makes a stopped container for `--volumes-from`, and returns what the shell said on starting."""
         Leftovers(self.runtime).remove_container(name)
         options = [f"--name={name}", f"--label={SCRATCH_LABEL}=devcontainer", "--network=none"]
-        options += [*map(_mount, mounts), *self._security]
+        options += [*map(self._mount, mounts), *self._security]
         return terminal.call("run", "--pull=never", *options, setup.image.ref, ENTER, "true")
 
     @property
     def _security(self) -> list[str]:
         return [NO_LABELS] if "selinux" in self._identity.security else []
+
+    def _mount(self, mount: Mount) -> str:
+        paths = f"{mount.source}:{mount.target}"
+        if self._identity.kind == "podman" and paths.count(":") == 1:  # its --mount takes no comma or quote
+            return f"--volume={paths}:{'ro' if mount.read_only else 'rw'}"
+        return f"--mount={terminal.mount_option(mount.source, mount.target, mount.read_only)}"
 
     def _options(self, setup: ShellSetup) -> list[str]:
         wishes = setup.wishes
@@ -110,7 +116,7 @@ class OnEngine:
         if any(word.partition("=")[0] in ("--net", "--network") for word in wishes.run.args):
             network = None
         return [
-            *map(_mount, setup.mounts),
+            *map(self._mount, setup.mounts),
             *([f"--network={network}"] if network else []),
             *(f"--publish={port}" for port in wishes.run.ports if network not in ("host", "none")),
             *(f"--group-add={gid}" for gid in wishes.login.groups),
@@ -134,7 +140,3 @@ def shared_options(setup: ShellSetup) -> list[str]:
         *(f"--cap-add={name}" for name in run.cap_add),
         *run.args,
     ]
-
-
-def _mount(mount: Mount) -> str:
-    return f"--mount={terminal.mount_option(mount.source, mount.target, mount.read_only)}"
