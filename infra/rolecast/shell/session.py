@@ -72,7 +72,8 @@ def run_command(
         name = signal.Signals(number).name.removeprefix("SIG")
         place.run_aside(running, [ENTER, "--signal", name, session])
 
-    before = {number: signal.signal(number, forward) for number in _FORWARDED}
+    heard = [number for number in _FORWARDED if signal.getsignal(number) != signal.SIG_IGN]  # as under nohup
+    before = {number: signal.signal(number, forward) for number in heard}
     try:
         return place.run(
             running, Command([ENTER, *words], {**env, "ROLECAST_SESSION": session}, workdir, terminal)

@@ -37,7 +37,7 @@ _PROBES = (
     "cat /etc/passwd",
     "cat /etc/group",
     "command -v bash || echo /bin/sh",
-    "command -v python3 || command -v python",
+    "python3 -c 'import json, secrets, venv' && command -v python3",  # secrets came with 3.6
     "command -v ccache",
     TOOLCHAIN_PROBE,
 )

@@ -123,9 +123,10 @@ echo ready; read -r _"""
 
 
 def test_a_folder_that_would_hide_the_images_own_is_mounted_aside(developer):
+    developer.write(run={"privileged": True})
     words = ["shell", str(developer.folder), "--print", "--gpus", "device=0,1", "--json", "--", "ls"]
     command = json.loads(developer.call(*words, cwd="/usr")[0])["command"]
-    assert {"--workdir=/host/usr", '--gpus="device=0,1"', "--network=host"} <= set(command)
-    command.remove('--gpus="device=0,1"')
+    assert {"--workdir=/host/usr", '--gpus="device=0,1"', "--network=host", "--privileged"} <= set(command)
+    command = [word for word in command if not word.startswith(("--gpus", "--privileged"))]
     listed = subprocess.run(shlex.join(command), shell=True, input="", capture_output=True, text=True).stdout
     assert set(listed.split()) == set(os.listdir("/usr"))

@@ -50,7 +50,8 @@ def test_signals_reach_the_command_and_a_killed_shell_leaves_nothing(anyone):
             assert "lacks /dev/zero:/dev/lent" in second.stderr.read()
         first.send_signal(signal.SIGTERM)
         assert first.wait(timeout=300) == 7
-    script = "[ -c /dev/lent ] && touch /tmp/file && echo ready; sleep 600"
+    anyone.write(run={"cap_add": "SYS_PTRACE"})
+    script = "set -e; [ -c /dev/lent ]; setpriv -d | grep -q sys_ptrace; >/tmp/file; echo ready; sleep 600"
     with anyone.start("shell", "--device=/dev/zero:/dev/lent", "--", "sh", "-c", script) as killed:
         read_until(killed, "ready\n")
         killed.kill()
@@ -121,3 +122,10 @@ def test_prune_takes_a_home_only_once_its_project_is_gone(anyone):
     assert "-ccache" in (before := listed()) and "-home" not in before
     shutil.rmtree(anyone.folder)
     assert listed().count("-home") == 1
+
+
+@pytest.mark.slow
+def test_the_images_own_sudo_is_opened(developer):
+    developer.write(tasks=[{"apt": {"name": "sudo", "update_cache": True}}])
+    out, err = developer.call("shell", "--", "sh", "-ec", "command -v sudo; KEPT=yes sudo printenv KEPT USER")
+    assert out == "/usr/bin/sudo\nyes\nroot\n" and "sudo:" not in err
