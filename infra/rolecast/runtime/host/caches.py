@@ -33,6 +33,7 @@ def redirect_caches(env: Mapping[str, str], folder: str) -> dict[str, str]:
         _link(place, new["CCACHE_DIR"], ["ccache.conf"])
     return {name: str(path) for name, path in new.items()} | {
         "PYTHONDONTWRITEBYTECODE": "1",
+        "SCCACHE_SERVER_UDS": f"{folder}/sccache",  # not the user's server, which writes to the user's cache
         "RUSTUP_AUTO_INSTALL": "0",
     }
 
