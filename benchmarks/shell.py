@@ -51,6 +51,7 @@ def main():
     parser.add_argument("--base", help="a Debian 13 image to install Docker in; by default `base` is built")
     parser.add_argument("--runs", type=int, default=7, help="default: %(default)s")
     args, rows = parser.parse_args(), []
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed rolecast is not compiled at each start
     for given, target, ref in ((args.base, "base", BASE), (args.image, "dev", IMAGE)):
         if not given:
             run(*ROLECAST, "build", target, "--no-verify", "--image", ref)
