@@ -105,7 +105,7 @@ def test_pip_and_git_work_in_a_subfolder_of_a_worktree(developer, dev_image):
         git(*words)
     developer.own_home()
     there = {"cwd": developer.home / "other/sub", "env": identity}
-    script = """pip install -q --no-index --no-build-isolation -e .; echo 'print(2)' > mine.py
+    script = """pip install -q --use-pep517 --no-build-isolation -e .; echo 'print(2)' > mine.py
 git commit -qam Second; git last; ! git config credential.helper"""
     assert developer.inside(script, "--network=none", **there) == "Ann\n"
     assert developer.inside("cd /; python -c 'import mine'", "--network=none", **there) == "2\n"
