@@ -69,6 +69,8 @@ def spec_for(root: Path, configs: Sequence[str] = ()) -> tuple[str, list[str]]:
     folder = os.path.relpath(project.files.root)
     draft = _Starter(project, configs).draft
     _add_packages(project, folder, draft)
+    for package in ("nano", "bash-completion"):
+        draft.add("install_deps_interactive", package, "for `rolecast shell`")
     return draft.as_yaml(folder), [printable(note) for note in draft.notes]
 
 

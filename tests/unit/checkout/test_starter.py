@@ -47,7 +47,11 @@ def init(tmp_path, monkeypatch, channels):
 
     def run(files, *options, folder="."):
         write(tmp_path / folder, files)
-        return main(["init", "--project", folder, *options]) or find_target(None).spec.vars
+        if status := main(["init", "--project", folder, *options]):
+            return status
+        variables = dict(find_target(None).spec.vars)
+        assert variables.pop("install_deps_interactive") == ["nano", "bash-completion"]
+        return variables
 
     return run
 
@@ -64,7 +68,8 @@ def test_a_project_like_xla(init, tmp_path, capsys):
     }
     [variant] = variants_of(find_target(None), Overrides())
     assert (variant.checkout, variant.configs) == (tmp_path, ("cuda",))
-    assert [role for role in variant.runs[0].roles if role != "cuda"] == list(find_target("dev").spec.roles)
+    of_dev = [role if isinstance(role, str) else role["role"] for role in find_target("dev").spec.roles]
+    assert [role for role in variant.runs[0].roles if role != "cuda"] == of_dev
     text = (tmp_path / "rolecast.yaml").read_text()
     assert [line for line in text.splitlines() if "# " not in line and not line.endswith(":")] == []
     assert 'clang_version: "18"  # .bazelrc:7 under --config=ci_x86_64\n' in text
