@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 
 def decode(data: bytes, errors: str = "strict") -> str:
-    return "".join(decode_chunks(iter([data]), errors))
+    return data.decode(json.detect_encoding(data), errors)
 
 
 def decode_chunks(chunks: Iterator[bytes], errors: str) -> Iterator[str]:

@@ -75,7 +75,7 @@ def read_text(path: Path) -> str:
     try:
         return decode(data)
     except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise UsageError(f"{shown(path)}:{line}: not UTF-8 or UTF-16", "save the file as UTF-8.") from error
 
 
