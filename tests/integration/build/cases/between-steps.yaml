@@ -164,7 +164,7 @@
       look: [{shell: "echo $ftp_proxy > /etc/proxy"}]
     env: *proxy
     exit: 3
-    says: password of the host's proxy.*/etc/proxy
+    says: password or token of the host's proxy.*/etc/proxy
     outside: test -z "$(grep -rl hunter2hunter2 ..)"
 
 - id: broken-pip-configuration
