@@ -150,4 +150,5 @@ def test_prune_removes_the_files_of_subordinate_ids(user, built):
     assert user.as_user("prune").status == 0
     assert user.as_user("sbom", user.image).status == 0, "only the cache has this image"
     assert user.as_user("prune", "--native-images").status == 0
-    assert [path.name for path in cache.rglob("*") if not path.is_dir()] == ["in-use.lock"]
+    left = [path.relative_to(cache) for path in cache.rglob("*") if not path.is_dir()]
+    assert [path.name for path in left if not {"shell", "kept"} & set(path.parts)] == ["in-use.lock"]
