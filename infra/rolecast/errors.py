@@ -42,6 +42,10 @@ class SurroundingsError(RolecastError):
     exit_status = 4
 
 
+class NoAnswerError(SurroundingsError):
+    """The container engine cannot be reached."""
+
+
 class ImageNotFoundError(SurroundingsError):
     """A pull failed because the registry has no such image, or does not show it to this user."""
 

@@ -3,7 +3,7 @@
 import re
 
 from rolecast.build.context import Build
-from rolecast.errors import RolecastError
+from rolecast.errors import NoAnswerError, RolecastError
 from rolecast.oci.image import Image
 from rolecast.oci.store import DamagedBlobError
 from rolecast.provision.messages import StepFailed
@@ -44,6 +44,8 @@ def keep_failed(build: Build, image: Image, error: RolecastError, what: str) -> 
     try:
         runtime.untag(ref)
         runtime.tag(build.pool.load(image), ref)
+    except NoAnswerError:  # the likely cause: a task fails when its engine goes away
+        raise
     except (DamagedBlobError, OSError, RolecastError) as obstacle:  # the failure itself matters more
         error.hint = "\n".join(filter(None, [error.hint, f"{what} could not be kept: {obstacle}"]))
         return

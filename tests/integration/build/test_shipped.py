@@ -42,7 +42,7 @@ def test_a_symlinked_compiler_fails_verification_and_leaves_the_old_tag(dev_imag
     docker("tag", dev_image, project.image)
     spec = {
         "base": {"debian": "trixie"},
-        "roles": list(find_target("dev").spec.roles),
+        "roles": json.loads(json.dumps(find_target("dev").spec.roles)),
         "vars": {"configure_env_vars": {"CC": "/usr/bin/clang-17"}},
         "config": {"workdir": "/src"},
     }

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rolecast.errors import SurroundingsError
+from rolecast.errors import NoAnswerError, SurroundingsError
 
 
 class RefusedError(SurroundingsError):
@@ -14,9 +14,8 @@ class RefusedError(SurroundingsError):
         self.status, self.reason = status, reason
 
 
-def no_answer(action: str, error: Exception) -> SurroundingsError:
-    """Returns the error for an engine that cannot be reached."""
-    return SurroundingsError(
+def no_answer(action: str, error: Exception) -> NoAnswerError:
+    return NoAnswerError(
         f"no answer from the container engine while trying to {action}: {error}",
         "start Docker and check that you may use its socket, or set DOCKER_HOST.",
     )
