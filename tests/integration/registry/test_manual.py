@@ -11,7 +11,9 @@ from support import docker
 
 SMALL = [{"hosts": "all", "gather_facts": False, "tasks": [{"shell": "echo > /made", "tags": "tools"}]}]
 #: Their commands take a whole toolchain, another runtime or a checkout. Other folders test those.
-TESTED_ELSEWHERE = ("README.md", "projects.md", "roles.md", "runtimes.md", "tutorial.md", "xla.md")
+TESTED_ELSEWHERE = [
+    f"{name}.md" for name in ("README", "projects", "roles", "runtimes", "tutorial", "verification", "xla")
+]
 WITH_COMMANDS = [
     page
     for page in PAGES
