@@ -47,19 +47,21 @@ def obstacle(module: AnsibleModule, repository: dict[str, Any], packages: list[s
     _, states, _ = module.run_command(["dpkg-query", "-Wf", "${db:Status-Status} ", "--", *packages])
     if states.split() == ["installed"] * len(packages):
         return ""
-    if not (sources := sources_folder(module)).is_dir():
-        return ""  # apt is set to read no repository, and takes the files that a lock gives it
 
     scratch = Path(module.tmpdir, "apt")
     (scratch / "lists/partial").mkdir(parents=True)
-    shutil.copytree(sources, scratch / "sources")
+    if (sources := sources_folder(module)).is_dir():
+        shutil.copytree(sources, scratch / "sources")
+    (scratch / "sources").mkdir(exist_ok=True)
     try:
-        if repository:
+        if repository:  # also under a lock, which pins the key and expects it to be taken
             add_source(repository, scratch / "sources")
     except KeyError:
         return "the repository has no name"
     except (OSError, ValueError) as error:
         return f"cannot fetch the repository's key: {error}"
+    if not sources.is_dir():
+        return ""  # apt is set to read no repository, and takes the files that a lock gives it
 
     settings = {
         "Dir::Etc::SourceParts": scratch / "sources",
