@@ -59,6 +59,7 @@ def test_the_readmes_commands_from_the_wheel(wheel, developer, dev_image):
     developer.folder = developer.home / developer.name
     developer.folder.mkdir()
     developer.own_home()
+    run("chown", "-hR", developer.uid, developer.home / "cache")
     env = {
         "PATH": f"{venv}/bin:{os.defpath}:{Path(shutil.which('docker')).parent}",
         "PYTHONDONTWRITEBYTECODE": "",
