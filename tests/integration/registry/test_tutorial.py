@@ -12,6 +12,7 @@ TOOLCHAINS = ("install_deps_tools", "clang-17", "bazel", "install_deps_pip")
 def test_the_tutorial(project, server):
     project.folder = project.folder.rename(project.folder.with_name(project.name))
     project.write(roles={name: [{"raw": f"echo > /opt/{name}"}] for name in TOOLCHAINS})
+    project.write(files={"roles/install_deps_tools/defaults/main.yml": "install_deps_interactive: []"})
     spec, printed = project.folder / "rolecast.yaml", ""
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", TUTORIAL.read_text(), re.M | re.S):
         lines = block.replace("registry.example/team", f"{server}/{project.name}").splitlines()
