@@ -12,7 +12,6 @@ TOOLCHAINS = ("install_deps_tools", "clang-17", "bazel", "install_deps_pip")
 def test_the_tutorial(project, server):
     project.folder = project.folder.rename(project.folder.with_name(project.name))
     project.write(roles={name: [{"raw": f"echo > /opt/{name}"}] for name in TOOLCHAINS})
-    project.write(files={"roles/install_deps_tools/defaults/main.yml": "install_deps_interactive: []"})
     spec, printed = project.folder / "rolecast.yaml", ""
     for language, block in re.findall(r"^```(\w*)\n(.*?)^```", TUTORIAL.read_text(), re.M | re.S):
         lines = block.replace("registry.example/team", f"{server}/{project.name}").splitlines()
@@ -22,7 +21,8 @@ def test_the_tutorial(project, server):
             assert " ".join(line.split()) in " ".join(printed.split()), printed
         for line in lines if language == "sh" else ():
             if spec.exists():
-                spec.write_text(spec.read_text().replace("{debian: trixie}", project.base))
+                text = re.sub(r", install_deps_interactive: \[.*?\]", "", spec.read_text())
+                spec.write_text(text.replace("{debian: trixie}", project.base))
             done = rolecast(*shlex.split(line, comments=True)[1:], cwd=project.folder, env=project.env)
             printed = done.stdout + done.stderr
             assert done.returncode == (1 if line.endswith("# fails") else 0), printed
