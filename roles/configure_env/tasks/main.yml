@@ -16,6 +16,12 @@
     locale: "{{ configure_env_locale }}"
     safe_directories: "{{ [configure_env_git_safe_directories] | flatten }}"
 
+- name: Let conda_env's links give way to what dnf or a later role has installed
+  ansible.builtin.command: /usr/local/lib/conda-env/relink
+  register: configure_env_links
+  changed_when: configure_env_links.stdout != ""
+  when: conda_env_result.env is defined
+
 - name: Provide the environment
   ansible.builtin.import_role:
     name: rolecast_provide

@@ -22,12 +22,16 @@ CONTROLLER = Path(__file__).resolve().parents[1] / "controller"
 STAMP = "conda-meta/rolecast"
 SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le": "linux-ppc64le"}
 WORDS = {"type": "list", "elements": "str", "required": True}
-ARGUMENTS = {
+LARGEST_FILE = 32 << 20
+ARGUMENTS: dict[str, dict[str, Any]] = {
     "prefix": {"type": "str", "required": True},
     "packages": WORDS,
     "channels": WORDS,
     "exclude": WORDS,
     "exclude_packages": WORDS,
+    "exclude_dependencies": {"type": "dict", "default": {}},
+    "file": {"type": "str", "default": ""},
+    "environment": {"type": "str", "default": "default"},
     "optional": {"type": "bool", "default": False},
 }
 
@@ -75,20 +79,36 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         prefix = posixpath.normpath(arguments["prefix"])
         if not prefix.startswith("/"):
             raise AnsibleActionFail(f'rolecast_conda_prefix is "{prefix}": give an absolute path.')
-        if not arguments["packages"]:
+        if not arguments["packages"] and not arguments["file"]:
             raise AnsibleActionFail("rolecast_conda_packages is empty: name at least one package.")
 
         platform, stamp = self._probe(prefix)
-        request = json.dumps(arguments | platform | {"prefix": prefix}, sort_keys=True)
+        given = {key: value for key, value in arguments.items() if value != ARGUMENTS[key].get("default")}
+        given |= {"text": self._read(arguments["file"])} if arguments["file"] else {}
+        request = json.dumps(given | platform | {"prefix": prefix}, sort_keys=True)
         wanted = {"version": 1, "request": hashlib.sha256(request.encode()).hexdigest()}
         if wanted.items() <= stamp.items():
-            return {"changed": False, "packages": stamp["packages"]}
+            return {"changed": False, **{key: stamp[key] for key in stamp.keys() - wanted}}
         if self._task.check_mode:
             return {"changed": True, "packages": {}}
 
-        packages = self._install(prefix, request)
-        self._sh(SIGN, prefix, json.dumps(wanted | {"packages": packages}, sort_keys=True))
-        return {"changed": True, "packages": packages}
+        result = self._install(prefix, request)
+        self._sh(SIGN, prefix, json.dumps(wanted | result, sort_keys=True))
+        return {"changed": True, **result}
+
+    def _read(self, name: str) -> str:
+        """Returns the text of a file on the controller, in whichever of Unicode's encodings it has."""
+        try:
+            with Path(self._loader.get_basedir(), name).open("rb") as file:
+                data = file.read(LARGEST_FILE + 1)
+            if len(data) > LARGEST_FILE:
+                raise AnsibleActionFail(f"cannot use {name}: it is larger than {LARGEST_FILE >> 20} MiB.")
+            return data.decode(json.detect_encoding(data))
+        except OSError as error:
+            hint = "Give its path from the folder of the spec, or of the playbook."
+            raise AnsibleActionFail(f"cannot read {name}: {error.strerror}. {hint}") from None
+        except UnicodeError as error:
+            raise AnsibleActionFail(f"cannot read {name}: {error}. Save it as UTF-8.") from None
 
     def _probe(self, prefix: str) -> tuple[dict[str, str], dict[str, Any]]:
         machine, libc, text = self._sh(PROBE, prefix).strip().splitlines()[-3:]
@@ -104,9 +124,9 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             )
         return {"machine": machine, "subdir": SUBDIRS[machine], "glibc": glibc[1]}, stamp
 
-    def _install(self, prefix: str, request: str) -> dict[str, str]:
-        """Follows the protocol in conda_prefix/__main__.py, and returns each package's version."""
-        packages: dict[str, str] = {}
+    def _install(self, prefix: str, request: str) -> dict[str, Any]:
+        """Follows the protocol in conda_prefix/__main__.py, and returns the answer with the packages."""
+        result: dict[str, Any] = {}
         search_path = os.pathsep.join(filter(None, [str(CONTROLLER), os.environ.get("PYTHONPATH")]))
         with subprocess.Popen(
             [sys.executable, "-B", "-P", "-m", "conda_prefix"],
@@ -124,7 +144,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
                         raise UnavailableError(message)
                     case {"error": message}:
                         raise AnsibleActionFail(message)
-                    case {"packages": packages}:
+                    case {"packages": _} as result:
                         self._sh(CLEAR, prefix)
                     case {"archive": archive}:
                         self._unpack(archive, prefix)
@@ -133,7 +153,7 @@ class ActionModule(ActionBase):  # type: ignore[misc]
             raise AnsibleActionFail(
                 f"making {prefix} on the controller ended with status {maker.returncode}."
             )
-        return packages
+        return result
 
     def _unpack(self, archive: str, prefix: str) -> None:
         folder = self._connection._shell.tmpdir or self._make_tmp_path()

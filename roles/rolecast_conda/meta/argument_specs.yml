@@ -27,6 +27,18 @@ argument_specs:
         type: list
         elements: str
         default: []
+      rolecast_conda_exclude_dependencies:
+        description: For a glob of packages' names, the globs of those of their dependencies that they do without.
+        type: dict
+        default: {}
+      rolecast_conda_file:
+        description: An environment.yml, or pixi's manifest or lock, on the controller and relative to the playbook.
+        type: str
+        default: ""
+      rolecast_conda_environment:
+        description: Which of pixi's environments to take.
+        type: str
+        default: default
       rolecast_conda_optional:
         description: Whether to go on, with nothing installed, if there are no such packages.
         type: bool

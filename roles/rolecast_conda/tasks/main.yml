@@ -6,5 +6,8 @@
     channels: "{{ rolecast_conda_channels }}"
     exclude: "{{ rolecast_conda_exclude }}"
     exclude_packages: "{{ rolecast_conda_exclude_packages }}"
+    exclude_dependencies: "{{ rolecast_conda_exclude_dependencies }}"
+    file: "{{ rolecast_conda_file }}"
+    environment: "{{ rolecast_conda_environment }}"
     optional: "{{ rolecast_conda_optional }}"
   register: rolecast_conda_result

@@ -1,6 +1,7 @@
 """Reads a request as one line of JSON, and answers with lines of JSON:
 
-{"packages": {NAME: VERSION}}   everything is downloaded, and the archives follow
+{"packages": {NAME: VERSION}}   everything is downloaded, and the archives follow; "named", "locked", "pip",
+                                "variables" and "warnings" are as in the role's README
 {"archive": PATH}               a part of the prefix; the next replaces it once a line has been read
 {"error": MESSAGE}              the last line of a failure; "unavailable" is true if nothing solves
 
@@ -13,10 +14,11 @@ import os
 import re
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
 try:
-    from . import cache, host, lock, pack, stage
+    from . import cache, environment, host, lock, pack, solve, stage
     from .request import Request, RequestError, UnavailableError
 except ModuleNotFoundError as missing:
     hint = f"install py-rattler and platformdirs for {sys.executable}"
@@ -34,9 +36,13 @@ def refuse(message: str) -> None:
     os._exit(1)
 
 
+def without_secrets(text: str) -> str:
+    """Returns the text without the password or token that a channel's address may hold."""
+    return re.sub(r"(?<=://)[^/\s]+@|(?<=/)t/[^/\s]+/", "", text)
+
+
 def message_of(error: Exception) -> str:
-    """Returns the error's text without the password or token that a mirror's address may hold."""
-    message = re.sub(r"(?<=://)[^/\s]+@|(?<=/)t/[^/\s]+/", "", str(error))
+    message = without_secrets(str(error))
     if unreachable := re.search(r"error sending request for url \(\w+://([^/]+)", message):
         return f"Unable to connect to {unreachable[1]}: {message}"
     return message
@@ -45,14 +51,24 @@ def message_of(error: Exception) -> str:
 async def make(request: Request) -> None:
     with cache.workspace() as workspace:
         network = host.network(workspace)
-        records = await lock.records_for(request, network, workspace)
+        asked = environment.read(request, workspace)
+        request = replace(request, packages=[*asked.specs, *request.packages])
+        records = await lock.records_for(request, network, workspace, asked.locked)
         folder, archive = workspace / "prefix", workspace / "part.tar"
         versions = {record.name.normalized: str(record.version) for record in records}
         if request.solve_only:
             say(packages=versions)
             return
         await stage.install(records, folder, request, network, refuse)
-        say(packages=versions)
+        named = {*map(solve.name_in, request.packages)}
+        say(
+            packages=versions,
+            named=sorted(named),
+            locked=sorted(record.name.normalized for record in asked.locked),
+            pip=asked.pip,
+            variables=asked.variables,
+            warnings=list(dict.fromkeys(map(without_secrets, asked.warnings))),
+        )
         for paths in pack.parts(folder, request):
             pack.write(archive, folder, paths)
             say(archive=str(archive))

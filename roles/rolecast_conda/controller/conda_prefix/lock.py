@@ -19,12 +19,20 @@ from .request import Request, RequestError, UnavailableError
 _NO_LOCK: dict[str, Any] = {"files": [], "whole": False, "offline": False}
 
 
-async def records_for(request: Request, network: Network, workspace: Path) -> list[rattler.RepoDataRecord]:
-    """Returns the locked records, or else solved ones. Both are rebuilt alike, to give the same files."""
+async def records_for(
+    request: Request, network: Network, workspace: Path, fixed: list[rattler.RepoDataRecord]
+) -> list[rattler.RepoDataRecord]:
+    """Returns the locked records, or else solved ones. Both are rebuilt alike, to give the same files.
+
+    `fixed` has the records of pixi's lock, which are part of what is asked.
+    """
+    if not request.packages and not fixed:
+        return []
     path = os.environ.get("ROLECAST_CONDA_LOCK")
     lock = json.loads(Path(path).read_text()) if path else _NO_LOCK
     pins = [file for file in lock["files"] if file["kind"] == "conda"]
-    asked = [request.prefix, request.packages, request.exclude_packages, request.subdir, request.glibc]
+    asked: list[object] = [request.prefix, request.packages, request.exclude_packages]
+    asked += [request.subdir, request.glibc, *sorted((record.sha256 or b"").hex() for record in fixed)]
     group = hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:8]
     channels = [str(rattler.Channel(network.locate(name)).base_url).rstrip("/") for name in request.channels]
     files = [pin for pin in pins if pin["group"].startswith(group)] if lock["whole"] else []
@@ -34,7 +42,7 @@ async def records_for(request: Request, network: Network, workspace: Path) -> li
                 f"the lock has no conda packages for {request.prefix}: run `rolecast lock`."
             )
         constraints = ["{} =={} {}".format(*_parts(pin["file"])) for pin in pins]
-        records = await solve.records_for(request, network, constraints)
+        records = await solve.records_for(request, network, constraints, fixed)
         files = [_entry(record, group, channels) for record in records]
     for file in files:
         file["url"] = f"{channels[int(file['group'].partition('.')[2]) % len(channels)]}/{file['file']}"

@@ -1,5 +1,6 @@
 """Packs the staged folder into tar archives, with no owner, time or order of the controller's."""
 
+import io
 import os
 import tarfile
 from collections.abc import Iterator
@@ -29,7 +30,19 @@ def parts(folder: Path, request: Request) -> Iterator[list[str]]:
 def write(archive: Path, folder: Path, paths: list[str]) -> None:
     with tarfile.TarFile(archive, "w", copybufsize=1 << 20) as tar:
         for path in paths:
-            tar.add(folder / path, path, recursive=False, filter=_normalised)
+            if path.endswith(".pyc") and (entry := tar.gettarinfo(folder / path, path)):
+                tar.addfile(
+                    _normalised(entry), io.BytesIO(_redated(folder / path)) if entry.isfile() else None
+                )
+            else:
+                tar.add(folder / path, path, recursive=False, filter=_normalised)
+
+
+def _redated(bytecode: Path) -> bytes:
+    """Returns a .pyc file that is valid for a source dated MTIME (PEP 552). Only root could renew it."""
+    data = bytecode.read_bytes()
+    has_date = len(data) >= 16 and data[4:8] == bytes(4)
+    return data[:8] + MTIME.to_bytes(4, "little") + data[12:] if has_date else data
 
 
 def _walk(folder: Path) -> Iterator[str]:

@@ -1,0 +1,3 @@
+---
+dependencies:
+  - role: conda_env_files

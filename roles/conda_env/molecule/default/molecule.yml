@@ -1,0 +1,4 @@
+---
+# Every setting comes from .config/molecule/config.yml.
+scenario:
+  name: default
