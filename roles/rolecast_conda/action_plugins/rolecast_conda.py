@@ -22,7 +22,6 @@ CONTROLLER = Path(__file__).resolve().parents[1] / "controller"
 STAMP = "conda-meta/rolecast"
 SUBDIRS = {"x86_64": "linux-64", "aarch64": "linux-aarch64", "ppc64le": "linux-ppc64le"}
 WORDS = {"type": "list", "elements": "str", "required": True}
-LARGEST_FILE = 32 << 20
 ARGUMENTS: dict[str, dict[str, Any]] = {
     "prefix": {"type": "str", "required": True},
     "packages": WORDS,
@@ -31,6 +30,7 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "exclude_packages": WORDS,
     "exclude_dependencies": {"type": "dict", "default": {}},
     "file": {"type": "str", "default": ""},
+    "text": {"type": "str", "default": ""},
     "environment": {"type": "str", "default": "default"},
     "optional": {"type": "bool", "default": False},
 }
@@ -84,7 +84,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
 
         platform, stamp = self._probe(prefix)
         given = {key: value for key, value in arguments.items() if value != ARGUMENTS[key].get("default")}
-        given |= {"text": self._read(arguments["file"])} if arguments["file"] else {}
         request = json.dumps(given | platform | {"prefix": prefix}, sort_keys=True)
         wanted = {"version": 1, "request": hashlib.sha256(request.encode()).hexdigest()}
         if wanted.items() <= stamp.items():
@@ -95,20 +94,6 @@ class ActionModule(ActionBase):  # type: ignore[misc]
         result = self._install(prefix, request)
         self._sh(SIGN, prefix, json.dumps(wanted | result, sort_keys=True))
         return {"changed": True, **result}
-
-    def _read(self, name: str) -> str:
-        """Returns the text of a file on the controller, in whichever of Unicode's encodings it has."""
-        try:
-            with Path(self._loader.get_basedir(), name).open("rb") as file:
-                data = file.read(LARGEST_FILE + 1)
-            if len(data) > LARGEST_FILE:
-                raise AnsibleActionFail(f"cannot use {name}: it is larger than {LARGEST_FILE >> 20} MiB.")
-            return data.decode(json.detect_encoding(data))
-        except OSError as error:
-            hint = "Give its path from the folder of the spec, or of the playbook."
-            raise AnsibleActionFail(f"cannot read {name}: {error.strerror}. {hint}") from None
-        except UnicodeError as error:
-            raise AnsibleActionFail(f"cannot read {name}: {error}. Save it as UTF-8.") from None
 
     def _probe(self, prefix: str) -> tuple[dict[str, str], dict[str, Any]]:
         machine, libc, text = self._sh(PROBE, prefix).strip().splitlines()[-3:]

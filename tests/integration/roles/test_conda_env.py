@@ -52,7 +52,7 @@ def as_stranger(project, script):
     return docker("run", *options, project.image, "sh", "-exc", script).stdout
 
 
-def test_an_environment_file_is_found_locked_and_tracked(on_dev):
+def test_an_environment_file_is_found_and_tracked(on_dev):
     project = on_dev
     spec = {"roles": ["conda_env"], "vars": {"conda_env_file": "env/environment.yml"}}
     spec["copy"] = [{"src": "sample", "dest": "/sample"}]
@@ -63,14 +63,20 @@ def test_an_environment_file_is_found_locked_and_tracked(on_dev):
     assert all(words in first.said for words in ("channel defaults", "`-e .`", "zlib is not linked"))
     as_stranger(project, USE)
 
+    project.write(files={"env/environment.yml": "dependencies: [xtl]"})
+    project.build()
+    as_stranger(project, "test -e /usr/local/include/xtl; test ! -e /usr/local/include/fmt")
+
+
+@pytest.mark.slow
+def test_an_offline_build_has_the_same_digest(on_dev):
+    project = on_dev
+    project.write({"roles": ["conda_env"], "vars": {"conda_env_packages": ["yaml"]}})
+    first = project.build()
     locking = project.call("lock", "--base", project.base, "--vendor", "vendor")
     assert locking.status == 0, locking.said
     empty = {"ROLECAST_CACHE_DIR": str(project.folder.parent / "empty")}
     assert project.build("--offline", "vendor", env=empty).image["digest"] == first.image["digest"]
-
-    project.write(files={"env/environment.yml": "dependencies: [xtl]"})
-    project.build()
-    as_stranger(project, "test -e /usr/local/include/xtl; test ! -e /usr/local/include/fmt")
 
 
 @pytest.mark.slow
