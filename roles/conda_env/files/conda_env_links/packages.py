@@ -56,7 +56,8 @@ def installed(prefix: Path) -> dict[str, Package]:
 
 def shown(packages: dict[str, Package], names: Iterable[str]) -> list[Package]:
     """Returns the named packages and those that they show, each after its dependencies."""
-    seen, order = set(), []
+    seen: set[str] = set()
+    order: list[Package] = []
 
     def visit(name: str) -> None:
         if name in packages and name not in seen:

@@ -92,7 +92,7 @@ class _Reader:
         project = _table(document, "project") if is_pyproject else {}
         # pixi makes a feature of each extra and each dependency group.
         extras = _table(project, "optional-dependencies") | _table(document, "dependency-groups")
-        features = {name: {} for name in extras} | _table(pixi, "feature")
+        features: dict[str, Any] = dict.fromkeys(extras) | _table(pixi, "feature")
         names, has_default = self._features(_table(pixi, "environments"))
         if unknown := [name for name in names if name not in features]:
             raise ValueError(f"it has no feature {unknown[0]}.")
@@ -117,7 +117,8 @@ class _Reader:
 
     def _feature(self, feature: dict[str, Any]) -> None:
         targets = [_table(_table(feature, "target"), key) for key in ("unix", "linux", self._request.subdir)]
-        conda, pypi = {}, {}
+        conda: dict[str, object] = {}
+        pypi: dict[str, object] = {}
         for table in (feature, *targets):  # a target's entry replaces the general one
             for key in PIXI_LISTS:
                 conda |= _table(table, key)
