@@ -41,9 +41,11 @@ class Callback(CallbackBase):  # type: ignore[misc]
 
     def v2_runner_on_ok(self, result: Any) -> None:
         self._note_run(result)
-        if self._runner.job.verbose:
+        # Most modules' warnings are for the role's author. This one's say what the user asked for in vain.
+        if self._runner.job.verbose or result.task.action == "conda_env_link":
             for warning in result.warnings:
                 self._runner.channel.send(Warned(warning.event.msg))
+        if self._runner.job.verbose:
             shown = {key: value for key, value in result.result.items() if not key.startswith("_")}
             shown.pop("deprecations", None)  # they are for the role's author
             if self._runner.job.verbose < 2 and result.task.action.split(".")[-1] != "debug":
