@@ -8,6 +8,7 @@ from rolecast import api
 from rolecast.cli import add_runtime_argument, published
 from rolecast.cli.outcome import Outcome
 from rolecast.errors import UsageError
+from rolecast.spec.sizes import size_limit
 from rolecast.verify import Options, formats
 
 EXAMPLE = "rolecast verify my-ci-image:latest --expect clang=17 --project . --strict"
@@ -26,6 +27,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--expect", action="append", default=[], metavar="TOOL[=VERSION]", help="a tool that must be on PATH")
     add("--project", type=Path, metavar="DIR", help="check that the image fits this checkout")
     add("--config", action="append", default=[], metavar="NAME", help="a Bazel config that the build uses")
+    add(
+        "--run",
+        action="append",
+        default=[],
+        metavar="COMMAND",
+        dest="commands",
+        help="must succeed on a copy of the checkout",
+    )
+    add("--max-size", metavar="SIZE", help="the most that the image may be unpacked, such as 2GB")
     add("--test", action="append", default=[], type=Path, metavar="PATH", help="also run these pytest tests")
     add("--check", action="append", default=[], metavar="CHECK", help="run only these checks")
     add("--waive", action="append", default=[], metavar="CHECK=REASON", help="accept a check's finding")
@@ -55,6 +65,8 @@ def run(args: argparse.Namespace) -> Outcome:
         configs=tuple(args.config),
         only=tuple(args.check),
         timeout=args.timeout,
+        run=tuple(args.commands),
+        max_size=None if args.max_size is None else size_limit(args.max_size, "--max-size"),
     )
     live = sys.stderr.isatty() and not args.quiet
 

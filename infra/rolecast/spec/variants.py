@@ -14,6 +14,7 @@ from rolecast.spec.config import ConfigReader
 from rolecast.spec.forms import validate
 from rolecast.spec.model import Debian
 from rolecast.spec.reader import shown
+from rolecast.spec.sizes import size_limit
 from rolecast.spec.target import Target, find_target
 from rolecast.spec.templates import Templates
 
@@ -82,6 +83,10 @@ class Variant:
     #: The checkout that the image must fit, and the Bazel configs with which it is built.
     checkout: Path | None = None
     configs: tuple[str, ...] = ()
+    #: The shell commands that must succeed on a copy of the checkout.
+    commands: tuple[str, ...] = ()
+    #: In bytes, unpacked.
+    max_size: int | None = None
     copies: Sequence[CopyEntry] = ()
     vault_password_files: Sequence[str] = ()
 
@@ -138,6 +143,8 @@ def _variant(
             for n, name in enumerate(spec.verify.tests)
         ),
         checkout=_checkout(target),
+        commands=_commands(target, templates),
+        max_size=_max_size(target, templates),
         vault_password_files=[*map(str, vault)],
         configs=tuple(
             config
@@ -148,12 +155,34 @@ def _variant(
 
 
 def _checkout(target: Target) -> Path | None:
-    if not target.spec.verify.project:
+    """Returns the folder of `verify.project`. Commands with no project run on the spec's own folder."""
+    verify = target.spec.verify
+    if not (verify.project or verify.run):
         return None
-    path = Path(os.path.abspath(target.project / os.path.expanduser(target.spec.verify.project)))
+    path = Path(os.path.abspath(target.project / os.path.expanduser(verify.project or ".")))
     if not path.is_dir():
         raise UsageError(f"{target.document.where(['verify', 'project'])}: there is no folder {path}")
     return path
+
+
+def _commands(target: Target, templates: Templates) -> tuple[str, ...]:
+    """Returns the commands of `verify.run`, without those that a variable leaves empty."""
+    commands = []
+    for number, text in enumerate(target.spec.verify.run):
+        command = templates.render(text, where := target.document.where(["verify", "run", number]))
+        if not text.strip() or "\0" in command:
+            raise UsageError(
+                f"{where}: verify.run must list shell commands", "write one, as in cmake -B build."
+            )
+        commands.append(command)
+    return tuple(filter(str.strip, commands))
+
+
+def _max_size(target: Target, templates: Templates) -> int | None:
+    if (text := target.spec.verify.max_size) is None:
+        return None
+    where = target.document.where(["verify", "max_size"])
+    return size_limit(templates.render(text, where), where)
 
 
 def _existing(path: Path, where: str) -> Path:

@@ -6,6 +6,8 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 Status = Literal["pass", "warn", "fail", "skip"]
+#: The id of the checks that run commands on a checkout. Without brackets, it says that there was none to run.
+PROJECT_RUN = "project.run"
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Report:
     files_read: Mapping[str, str | None] = field(default_factory=dict)
     #: The compilers and build tools that were found and that no check uses, each with its path.
     unchecked: Mapping[str, str] = field(default_factory=dict)
+    #: The digest of the copy of the checkout on which commands ran, or "" if none did.
+    checkout_digest: str = ""
 
     @property
     def ok(self) -> bool:
@@ -95,6 +99,8 @@ class Report:
         }
         total = f"{len(statuses)} check{'' if len(statuses) == 1 else 's'}"
         said = ", ".join([total, *(f"{count} {word}" for word, count in counts.items() if count)])
+        if any(check.id == PROJECT_RUN for check in self.checks):
+            said += "; building the checkout was not tried"
         return f"{said}; not checked: {', '.join(self.unchecked)}" if self.unchecked else said
 
     def findings(self) -> str:

@@ -13,9 +13,10 @@ import msgspec
 
 from rolecast import errors
 from rolecast.cache.results import Survey
-from rolecast.verify.options import Options
+from rolecast.verify.options import SIZE_LIMIT, Options
 from rolecast.verify.report import Check, Report
 from rolecast.verify.reuse.reports import CachedResult
+from rolecast.verify.size import unpacked_size
 
 if TYPE_CHECKING:
     from rolecast.runtime import Runtime
@@ -53,6 +54,7 @@ def verify(
     from rolecast.verify.reuse.passed_checks import PassStore
 
     passes = PassStore(engine, info, options)
+    size = unpacked_size(engine, info) if options.max_size and options.chooses(SIZE_LIMIT) else None
 
     def request() -> dict[str, Any]:
         candidates = msgspec.to_builtins(passes.candidates() if incremental else [])
@@ -61,6 +63,7 @@ def verify(
             "image": info.id,
             "options": options.to_json(),
             "candidates": candidates,
+            "size": size,
         }
 
     result = _run_worker(request, progress, stop)
@@ -74,6 +77,10 @@ def verify(
 def verify_host(options: Options, *, progress: Callable[[str], None] = lambda _: None) -> Report:
     """Runs the checks on this machine, as the caller and in the caller's environment. Nothing is cached."""
     options.validate()
+    if options.max_size:
+        raise errors.UsageError(
+            "--max-size limits an image, and --host checks none", "leave one of them out."
+        )
     request = {"env": dict(os.environ), "image": "host", "options": options.to_json(), "candidates": []}
     return _report("host", _run_worker(lambda: request, progress, None), reused=False)
 
@@ -81,7 +88,16 @@ def verify_host(options: Options, *, progress: Callable[[str], None] = lambda _:
 def _report(image: str, result: dict[str, Any], *, reused: bool) -> Report:
     checks = tuple(Check(**check) for check in result["checks"])
     files_read = result["reads"]["by_tests"]
-    return Report(image, result["tools"], checks, result["facts"], reused, files_read, result["unchecked"])
+    return Report(
+        image,
+        result["tools"],
+        checks,
+        result["facts"],
+        reused,
+        files_read,
+        result["unchecked"],
+        result["checkout_digest"],
+    )
 
 
 def _run_worker(

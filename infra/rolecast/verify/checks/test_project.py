@@ -29,7 +29,7 @@ def checkout(image: ImageUnderTest) -> ProjectInImage:
 def test_bazel_version(image: ImageUnderTest, checkout: ProjectInImage) -> None:
     """The image has the version of Bazel that the checkout names."""
     files, wanted = checkout.project.files, checkout.project.bazel_version
-    if not files.found_any:
+    if not (files.found_any or image.options.run):
         cause = f"{files.root.name} has no file of Bazel, CMake or Python to compare with {image.noun}."
         raise Fault(cause, "Give the root of the checkout as the project.", optional=True)
     if not wanted:

@@ -17,7 +17,6 @@ from rolecast.errors import RolecastError, SurroundingsError
 from rolecast.verify.harness.fixtures import Fixtures
 from rolecast.verify.harness.outcomes import CheckOutcome
 from rolecast.verify.harness.pytest_run import IncompleteRunError, run_pytest
-from rolecast.verify.options import may_report
 
 CHECKS = Path(__file__).parent.with_name("checks")
 
@@ -72,8 +71,7 @@ class Scheduler:
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
         self._collected = bool(items)
-        if only := self._fixtures.image.options.only:
-            items[:] = [item for item in items if any(may_report(_id(item), pattern) for pattern in only)]
+        items[:] = [item for item in items if self._fixtures.image.options.chooses(_id(item))]
         self._order = [_id(item) for item in items]
         for name in self._reused.intersection(self._order):
             self._running[name] = Future()

@@ -19,7 +19,9 @@ from rolecast.runtime.host.runtime import HostRuntime
 from rolecast.verify.harness.fixtures import Fixtures
 from rolecast.verify.harness.outcomes import conclude
 from rolecast.verify.harness.project import project_in
+from rolecast.verify.harness.project_run import run_project
 from rolecast.verify.harness.scheduler import Scheduler
+from rolecast.verify.harness.size_limit import check_size
 from rolecast.verify.harness.system_info import facts_of, unchecked_tools
 from rolecast.verify.harness.user_tests import run_user_tests
 from rolecast.verify.options import Options
@@ -51,7 +53,10 @@ def main() -> None:
         candidates = msgspec.convert(request["candidates"], list[Candidate])
         runtime = HostRuntime(request["env"]) if "env" in request else open_runtime(request["runtime"])
         fixtures = Fixtures(runtime, request["image"], options)
-        last = {"result": _verify(fixtures, options, candidates, lambda text: send({"progress": text}))}
+        result = _verify(
+            fixtures, options, candidates, request.get("size"), lambda text: send({"progress": text})
+        )
+        last = {"result": result}
     except RolecastError as error:
         # The parent raises the error again, and knows only the classes of rolecast.errors.
         kind = next(kind for kind in type(error).__mro__ if kind.__module__ == RolecastError.__module__)
@@ -63,8 +68,13 @@ def main() -> None:
 
 
 def _verify(
-    fixtures: Fixtures, options: Options, candidates: list[Candidate], progress: Callable[[str], None]
+    fixtures: Fixtures,
+    options: Options,
+    candidates: list[Candidate],
+    size: int | None,
+    progress: Callable[[str], None],
 ) -> dict[str, Any]:
+    """Returns the result. `size` is the image's, if it is to be checked."""
     log = ReadLog()
     with closing(fixtures):
         progress("finding the tools")
@@ -75,9 +85,13 @@ def _verify(
         scheduler = Scheduler(fixtures, progress, reused)
         scheduler.start()
         unchecked = unchecked_tools(image)
+        with log.paused():
+            outcomes, checkout_digest = run_project(fixtures.runtime, image, progress)
+        if size is not None and options.max_size:
+            outcomes.append(check_size(size, options.max_size))
         with log.user_tests():
-            user_outcomes = run_user_tests(options, fixtures, progress)
-        checks = conclude([*scheduler.finish(), *user_outcomes], options)
+            outcomes += run_user_tests(options, fixtures, progress)
+        checks = conclude([*scheduler.finish(), *outcomes], options)
         survey = msgspec.structs.replace(survey, imports=sorted({*survey.imports, *image.imported}))
         tools = {name: tool for name, tool in sorted(image.tools.items()) if "/" not in name}
         result = {
@@ -85,6 +99,7 @@ def _verify(
             "checks": [asdict(check) for check in checks],
             "facts": facts_of(image, fixtures.runtime.info),
             "unchecked": unchecked,
+            "checkout_digest": checkout_digest,
         }
         variables = [
             item for env in (image.env, *(view.env for view in image.views())) for item in env.items()

@@ -23,7 +23,17 @@ if TYPE_CHECKING:
 _IGNORED_SETTINGS = ("Env", "Labels", "Cmd", "Entrypoint", "ExposedPorts", "StopSignal", "Healthcheck")
 #: The options that cannot turn a reusable pass into a failure. Every other option is in the key.
 #: They choose checks, weigh findings, or feed checks that always run.
-_IGNORED_OPTIONS = ("only", "waive", "strict", "tests", "project", "project_digest", "configs")
+_IGNORED_OPTIONS = (
+    "only",
+    "waive",
+    "strict",
+    "tests",
+    "project",
+    "project_digest",
+    "configs",
+    "run",
+    "max_size",
+)
 #: How many images' passes are kept for one base, and with how many of the nearest an image is compared.
 _KEPT, _COMPARED = 32, 6
 

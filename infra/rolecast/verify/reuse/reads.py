@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -49,6 +50,7 @@ class ReadLog:
     def __init__(self) -> None:
         self.reads = Reads()
         self._testing = False
+        self._unlogged_thread: int | None = None
         self._written: set[str] = set()
         cache = f"{settings.cache_dir()}{os.sep}"
         self._ignored = (*_LIBRARIES, _PACKAGE, cache, "/proc/", "/sys/", "/dev/")
@@ -63,8 +65,19 @@ class ReadLog:
         finally:
             self._testing = False
 
+    @contextmanager
+    def paused(self) -> Iterator[None]:
+        """Leaves out what this thread reads, for work that has a digest of its own."""
+        self._unlogged_thread = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._unlogged_thread = None
+
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if event not in _EVENTS or (caller := _caller(sys._getframe(1))) == "this hook":
+        if event not in _EVENTS or threading.get_ident() == self._unlogged_thread:
+            return
+        if (caller := _caller(sys._getframe(1))) == "this hook":
             return
         if event in _STARTS_A_PROGRAM:
             self.reads.complete &= not (self._testing and caller == "test")

@@ -1,7 +1,5 @@
 """Caches passed verifications, so that an unchanged image is not verified again."""
 
-import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -39,9 +37,9 @@ class CachedResult:
     """The cache's file for one verification. Its name is a hash of the inputs that are known beforehand."""
 
     def __init__(self, engine: "SandboxHost", image: "ImageInfo", options: Options) -> None:
-        sources = sorted((str(file), hash_file(file)) for source in options.tests for file in _files(source))
-        tests = [sources, [hash_file(file) for file in _conftests(options)]]
-        name = keys.verification(verifier(engine, options), image, options.to_json(), tests)
+        tests = [(str(file.absolute()), hash_file(file)) for file in options.test_files()]
+        self._checkout = options.checkout_digest()
+        name = keys.verification(verifier(engine, options), image, options.to_json(), [tests, self._checkout])
         self._path = settings.cache_dir() / "verified" / f"{name}.json"
 
     def read(self) -> dict[str, Any] | None:
@@ -50,22 +48,9 @@ class CachedResult:
         return dict(cached) if cached and msgspec.convert(cached["reads"], Reads).are_current() else None
 
     def write(self, result: dict[str, Any]) -> None:
-        write_checked(self._path, result)
-
-
-def _files(source: Path) -> Iterator[Path]:
-    if source.is_file():
-        yield source.resolve()
-    for folder, folders, names in os.walk(source.resolve()):
-        folders[:] = [name for name in folders if name != "__pycache__" and not name.startswith(".")]
-        yield from (Path(folder, name) for name in names)
-
-
-def _conftests(options: Options) -> Iterator[Path]:
-    """Yields each place above the tests where pytest looks for a conftest.py."""
-    for folder in (folder for test in options.tests for folder in test.resolve().parents):
-        if folder.is_relative_to(options.tests_root):
-            yield folder / "conftest.py"
+        """Stores the result, unless the checkout was edited before it was copied."""
+        if result["checkout_digest"] in ("", self._checkout):
+            write_checked(self._path, result)
 
 
 def _gpus() -> list[str | None]:

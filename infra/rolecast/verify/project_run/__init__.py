@@ -1,0 +1,1 @@
+"""Runs the commands of `verify.run` on a copy of a checkout."""
