@@ -48,7 +48,7 @@ def test_commands_run_on_a_copy_offline_for_an_unknown_uid(runtime, base_image, 
 
 def test_only_an_idle_command_counts_as_hung(runtime, base_image, tmp_path):
     with copy_of(runtime, base_image, Options(project=tmp_path, timeout=1)) as copy:
-        assert copy.run("cd /tmp; timeout 2 sh -c 'while :; do :; done'; sleep 600 &") is None
+        assert copy.run("cd /tmp; timeout 2 sh -c 'while :; do :; done'; sleep 600 >log 2>&1 &") is None
         assert copy.run("sleep 600").stopped
 
 

@@ -74,7 +74,8 @@ def test_an_idle_command_is_stopped_and_a_busy_one_is_not(top):
 def test_the_report_has_each_command_and_the_cause(top, tmp_path):
     error = "a.c:1:10: fatal error: zlib.h: No such file or directory"
     commands = ("echo", "echo", "API_KEY=hunter2hunter2 cat log; exit 2", "echo last")
-    report = FakeMachine(tmp_path).verify("project", project=write(top, {"log": error}), run=commands)
+    (machine := FakeMachine(tmp_path)).borrow("git")
+    report = machine.verify("project", project=write(top, {"log": error}), run=commands)
     checks = {check.id: check for check in report.checks if check.id.startswith("project.run")}
     assert {name: check.status for name, check in checks.items()} == {
         "project.run[echo]": "pass",
