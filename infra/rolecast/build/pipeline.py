@@ -16,7 +16,7 @@ from rolecast.errors import Cancelled, CheckError, RolecastError
 from rolecast.oci.image import Image
 from rolecast.provision.galaxy import Requirements
 from rolecast.spec.references import content_reference
-from rolecast.verify import Options, Report, verify
+from rolecast.verify import Options, Report, unpacked_size, verify
 
 if TYPE_CHECKING:
     from rolecast.publish.publisher import Attest, Publisher
@@ -101,9 +101,13 @@ def _is_already_published(build: Build, image: Image, publisher: "Publisher") ->
 
 
 def _size(build: Build, image: Image, ref: str) -> int:
-    """Returns the sum of the layers' sizes. For a base that only the runtime holds, the runtime is asked."""
+    """Returns the sum of the layers' sizes.
+
+    For a base that only the runtime holds, its own figure spares an export. A limit needs the exact one.
+    """
     if image.engine_layers:
-        return build.builder.runtime.require(ref).size
+        info = build.builder.runtime.require(ref)
+        return unpacked_size(build.builder.runtime, info) if build.variant.max_size else info.size
     return sum(layer.blob.size for layer in image.layers)
 
 
@@ -116,6 +120,8 @@ def _verify(build: Build, ref: str) -> Report:
         builder.options.strict,
         project=variant.checkout,
         configs=variant.configs,
+        run=variant.commands,
+        max_size=variant.max_size,
     )
     progress.step_started("verify", "")
     report = verify(
@@ -150,7 +156,7 @@ def _export(
             stack.enter_context(staged_outputs(outputs, image, build.variant.refs, store, builder.cancelled))
         if publisher and report:
             attest = _attester(build, state, image, ref, report) if builder.options.attest else None
-            manifest = publisher.push(image, attest, report.files_read)
+            manifest = publisher.push(image, attest, report)
             build.log.progress.say("published")
     for output in outputs:
         build.log.progress.say(f"wrote {output}")

@@ -1,7 +1,6 @@
 """`rolecast prune`: frees the cache, and clears what rolecast left on the engine."""
 
 import argparse
-import re
 from collections.abc import Sequence
 from dataclasses import asdict
 
@@ -14,6 +13,7 @@ from rolecast.errors import SurroundingsError
 from rolecast.prune import Removed, prune_cache, prune_engine
 from rolecast.runtime.docker.runtime import DockerRuntime
 from rolecast.runtime.selection import chosen_runtime
+from rolecast.spec.sizes import bytes_in
 
 EXAMPLE = "rolecast prune --keep 10GB"
 
@@ -65,10 +65,9 @@ def _engine(is_needed: bool) -> DockerRuntime | None:
 
 
 def size(text: str) -> int:
-    """Parses a number of bytes. 10G and 10GB count in thousands, and 10GiB in 1024s."""
-    if not (match := re.fullmatch(r"(\d{1,20}(?:\.\d+)?) ?(?:([kmgt])(i?))?b?", text.lower(), re.ASCII)):
+    if (found := bytes_in(text)) is None:
         raise argparse.ArgumentTypeError(f'"{text}" is not a size, such as 500MB or 10GiB')
-    return int(float(match[1]) * (1024 if match[3] else 1000) ** " kmgt".index(match[2] or " "))
+    return found
 
 
 def _summary(removed: Sequence[Removed]) -> list[str]:

@@ -37,6 +37,8 @@ def described(published: dict[str, Any]) -> str:
         lines += [f"  tests    {name} ({digest[:19]})" for name, digest in terms["tests"]]
         if terms["project"]:
             lines += [" ".join(["  project ", terms["project"][:19], *terms["configs"]])]
+        lines += [f"  ran      {command}" for command in terms["run"]]
+        lines += [f"  max size {terms['max_size']} bytes"] if terms["max_size"] else []
         lines += [f"  waived   {check}: {why}" for check, why in terms["waive"].items()]
     else:
         lines += ["  the checks of an earlier rolecast, which noted only a hash of its terms"]

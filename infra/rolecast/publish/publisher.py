@@ -3,7 +3,7 @@
 import functools
 import itertools
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -20,6 +20,7 @@ from rolecast.registry.published import Published
 from rolecast.registry.repository import Repository
 from rolecast.spec import Variant
 from rolecast.spec.references import content_reference, joined
+from rolecast.verify import Report
 
 #: Returns the attachments for a repository's name and a manifest's digest.
 Attest = Callable[[str, str], Sequence[Attachment]]
@@ -102,15 +103,13 @@ class Publisher:
         waivers = [f"waived {check}: {why}" for check, why in self._variant.target.spec.verify.waive.items()]
         return "\n".join(["published and verified already; nothing to download", *waivers])
 
-    def push(
-        self, image: Image, attest: Attest | None = None, read: Mapping[str, str | None] | None = None
-    ) -> str:
+    def push(self, image: Image, attest: Attest | None = None, report: Report | None = None) -> str:
         """Publishes an image under all its names, and returns the digest of the first one's manifest.
 
-        Layers and attachments are in place in every repository before the first tag moves. `read` has the
-        files that the user's tests read.
+        Layers and attachments are in place in every repository before the first tag moves. `report` says
+        which files the verification read.
         """
-        self._annotations |= proof.annotation_of_files(self._variant, read or {})
+        self._annotations |= proof.annotations_of_files(self._variant, report)
         self.close()
         held = {name: found for name in self._all_names(image) if (found := self._at(name, image))}
         # A content tag that is this image is never written again, since tags may be immutable.

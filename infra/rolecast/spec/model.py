@@ -102,9 +102,13 @@ class Verify:
         Text(may_be_empty=False), "A checkout that the image must fit, from the spec's folder.", _none
     )
     configs: tuple[str, ...] = key(_TEXTS, "The Bazel configs with which it is built, in order.", tuple)
+    run: tuple[str, ...] = key(
+        Several(Text(may_be_empty=False)), "Commands that must succeed on a copy of the checkout.", tuple
+    )
+    max_size: str | None = key(Text(), "The most that the image may be unpacked, such as 2GB.", _none)
 
     def __post_init__(self) -> None:
-        if self.configs and not self.project:
+        if self.configs and not (self.project or self.run):
             raise RefusalError(("configs",), "verify.configs needs verify.project", "add `project: .`.")
 
 

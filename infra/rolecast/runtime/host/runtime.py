@@ -14,6 +14,7 @@ from typing import Any, Self
 
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import ImageInfo
+from rolecast.oci.streams import as_file
 from rolecast.runtime.host.caches import redirect_caches
 from rolecast.runtime.interface import Process, Result
 from rolecast.runtime.native.emulation import own_platform
@@ -114,7 +115,7 @@ class HostSandbox:
 
     def put(self, folder: str, tar: bytes | Iterable[bytes]) -> None:
         assert f"{folder}/".startswith(f"{self.folder}/")
-        with tarfile.open(fileobj=io.BytesIO(tar if isinstance(tar, bytes) else b"".join(tar))) as archive:
+        with tarfile.open(fileobj=as_file([tar] if isinstance(tar, bytes) else tar), mode="r|") as archive:
             archive.extraction_filter = lambda member, _: member  # rolecast's own archives
             archive.extractall(folder)
 
