@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from rolecast.checkout import labels
 from rolecast.checkout.bazelrc import Bazelrc, Setting
 from rolecast.checkout.files import Files, Found
 
@@ -17,16 +18,6 @@ _DOWNLOADED_CC = re.compile(
     r"""(?m)^[ \t]*(?:register_toolchains\([^()]*?"@(rules_ml_toolchain|llvm_toolchain\w*|zig_sdk)//"""
     r"|(llvm_register_toolchains)\()"
 )
-#: Words in the name of a config for another system, or for builds that run elsewhere.
-_ELSEWHERE = r"rbe|remote|cross\w*|win(dows)?\d*|msvc|mac(osx?)?|darwin|osx|ios|android|\w*bsd|elinux"
-_ARCHITECTURES = {
-    "amd64": r"x86|x64|amd64|k8",
-    "arm64": r"aarch64|arm64",
-    "arm": r"armhf|armv7\w*",
-    "ppc64le": r"ppc(64(le)?)?",
-    "riscv64": r"riscv(64)?",
-    "s390x": r"s390x",
-}
 
 
 def wanted_version(files: Files) -> Found | None:
@@ -61,9 +52,8 @@ def downloaded_compiler(variables: dict[str, Setting], registered: Found | None)
 
 def local_configs(rc: Bazelrc, architecture: str) -> list[str]:
     """Returns the configs whose names fit Linux on this architecture. Those that name it come first."""
-    others = [names for other, names in _ARCHITECTURES.items() if other != architecture]
-    local = [config for config in rc.configs if not _has_word(config, "|".join([_ELSEWHERE, *others]))]
-    return sorted(local, key=lambda config: not _has_word(config, _ARCHITECTURES.get(architecture, "$^")))
+    local = [config for config in rc.configs if not labels.is_for_elsewhere(config, architecture)]
+    return sorted(local, key=lambda config: not labels.names_architecture(config, architecture))
 
 
 def optional_settings(rc: Bazelrc, architecture: str) -> list[Setting]:
@@ -86,7 +76,3 @@ def config_that_sets(rc: Bazelrc, architecture: str, name: str, value: str, afte
 
 def is_on(variables: dict[str, Setting], name: str) -> bool:
     return name in variables and variables[name].value.lower() in ("1", "true")
-
-
-def _has_word(config: str, pattern: str) -> bool:
-    return any(re.fullmatch(pattern, word) for word in re.split(r"[\W_]+", config.lower()))

@@ -5,7 +5,7 @@ one such variable. A command under any other condition, or in a function or loop
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
 from rolecast.checkout.files import Files, Found
@@ -47,6 +47,10 @@ class CMakeNeeds:
     languages: dict[str, str] = field(default_factory=dict)
     packages: dict[str, Package] = field(default_factory=dict)
     variables: dict[str, Found] = field(default_factory=dict)
+    #: FetchContent's names for what can only be downloaded.
+    remote: set[str] = field(default_factory=set)
+    #: The first thing that configuring downloads.
+    download: Found | None = None
 
 
 @dataclass
@@ -64,8 +68,9 @@ class _Block:
         self.is_undecided &= condition is False
 
 
-def read(files: Files) -> CMakeNeeds:
-    needs = CMakeNeeds()
+def read(files: Files, given: Mapping[str, Found] | None = None) -> CMakeNeeds:
+    """`given` holds the variables of the command line or of a preset."""
+    needs = CMakeNeeds(variables=dict(given or {}))
     blocks: list[_Block] = []
     for name, written, offset in _commands(files.text(FILE) or ""):
         words = [word for each in written for word in _filled(each, needs).split(";") if word]
@@ -94,9 +99,20 @@ def _apply(command: str, words: list[str], place: str, needs: CMakeNeeds) -> Non
         needs.packages.setdefault(first, Package(first, version, "EXACT" in rest, place))
     elif command == "option":
         needs.variables.setdefault(first, Found(rest[1] if len(rest) > 1 else "OFF", place))
-    elif command == "set":
+    elif command == "fetchcontent_declare" and _is_remote(rest) and "FIND_PACKAGE_ARGS" not in rest:
+        needs.remote.add(first.lower())
+    elif command in ("fetchcontent_makeavailable", "fetchcontent_populate"):
+        for name in (word for word in words if word.lower() in needs.remote):
+            needs.download = needs.download or Found(name, place)
+    elif command == "cpmaddpackage" and _is_remote(words):
+        needs.download = needs.download or Found(rest[0] if first == "NAME" else first, place)
+    elif command == "set" and not ("CACHE" in rest and "FORCE" not in rest and first in needs.variables):
         values = rest[: rest.index("CACHE")] if "CACHE" in rest else rest
         needs.variables[first] = Found(";".join(values)[:_LONGEST_VALUE], place)
+
+
+def _is_remote(words: list[str]) -> bool:
+    return any(re.match(r"(https?|ftp|git|ssh)://|git@|g[hl]:|GIT(HUB|LAB)_REPOSITORY", w) for w in words)
 
 
 def _condition(words: list[str], needs: CMakeNeeds) -> bool | None:

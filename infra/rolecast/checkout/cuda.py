@@ -8,7 +8,6 @@ from rolecast.checkout import bazel
 from rolecast.checkout.bazelrc import Setting
 from rolecast.checkout.cmake import CMakeNeeds
 from rolecast.checkout.files import Found
-from rolecast.checkout.requirements import RequirementsFile
 from rolecast.checkout.versions import numbers
 
 
@@ -59,9 +58,9 @@ def from_cmake(cmake: CMakeNeeds) -> CudaNeed | None:
     return CudaNeed(place, version, or_later=not (package and package.exact), capabilities=capabilities)
 
 
-def of_wheels(files: Iterable[RequirementsFile]) -> Found | None:
+def of_wheels(lines: Iterable[Found]) -> Found | None:
     """Returns the CUDA that the required wheels are built for, as in torch==2.5.1+cu124."""
-    for line in (line for file in files for line in [*file.packages, *file.options]):
+    for line in lines:
         if found := re.search(r"[+/]cu(\d\d)(\d)\b", line.value):
             return Found(f"{found[1]}.{found[2]}", line.place)
     return None

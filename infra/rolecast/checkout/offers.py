@@ -15,11 +15,19 @@ from rolecast.settings import SHIPPED
 BASE_PYTHON, BASE_CMAKE, BASE_GLIBC = "3.13", "3.31.6", "2.41"
 BASE_CLANGS, BASE_GCCS = ("17", "18", "19"), ("12", "13", "14")
 OLDEST_CLANG = 14
+#: The roles' own values. A spec that repeats one shares no cached layer with a spec that does not.
+DEFAULTS = {
+    "bazel_version": "7.7.1",
+    "clang_version": "17",
+    "cuda_version": "12.9",
+    "install_deps_python": BASE_PYTHON,
+}
+PIP_DEFAULTS = ("setuptools", "wheel")
 #: The Pythons that are chosen among for a range, in the order of preference.
 PYTHONS = (BASE_PYTHON, "3.14", "3.12", "3.11", "3.10", "3.9", "3.8", "3.15")
 
 #: Preferred where several versions would do: the role's default, and the first of the next series.
-_USUAL_CUDAS = ("12.9", "13.0")
+_USUAL_CUDAS = (DEFAULTS["cuda_version"], "13.0")
 _CONDA_SECONDS = 180
 
 
@@ -37,21 +45,29 @@ class CondaAnswer:
 
 def architecture() -> str:
     """Returns this machine's architecture as images name it."""
-    machine = platform.machine().lower()
-    return {"x86_64": "amd64", "aarch64": "arm64"}.get(machine, machine)
+    name = platform.machine().lower()
+    return {"x86_64": "amd64", "aarch64": "arm64"}.get(name, name)
+
+
+def machine() -> str:
+    """Returns the architecture as Linux names it."""
+    return {"amd64": "x86_64", "arm64": "aarch64"}.get(architecture(), architecture())
+
+
+def conda_subdir() -> str:
+    return f"linux-{machine().replace('x86_64', '64')}"
 
 
 def ask_conda(package: str, constraint: str) -> CondaAnswer:
     """Asks conda-forge for a package, with the roles' solver and mirror. Nothing is installed."""
-    machine = {"amd64": "x86_64", "arm64": "aarch64"}.get(architecture(), architecture())
     request = {
         "prefix": f"/opt/{package}",
         "packages": [package + constraint],
         "channels": ["conda-forge"],
         "exclude": [],
         "exclude_packages": [],
-        "machine": machine,
-        "subdir": f"linux-{machine.replace('x86_64', '64')}",
+        "machine": machine(),
+        "subdir": conda_subdir(),
         "glibc": BASE_GLIBC,
         "solve_only": True,
     }

@@ -3,15 +3,23 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from rolecast.checkout import bazel, cmake, requirements
+from rolecast.checkout import bazel, cmake
 from rolecast.checkout.bazelrc import Bazelrc
 from rolecast.checkout.files import Files
 from rolecast.checkout.python import PythonNeeds
 from rolecast.checkout.versions import numbers
 
+#: A checkout with one of these at its root is more than Python, and can be built without Bazel.
+COMPILED_BUILDS = ("CMakeLists.txt", "meson.build", "configure.ac", "configure.in", "Cargo.toml", "go.mod")
+#: Each shows that a folder is the root of a checkout.
+_ROOT_FILES = (
+    *COMPILED_BUILDS,
+    *("configure", "Makefile", "package.json", "requirements.txt", "pixi.toml", "environment.yml"),
+)
+
 
 class Project:
-    """What a checkout's files say. Making one reads them all, and raises a UsageError if one is malformed."""
+    """What the files say that checks compare with an image. Raises a UsageError if one is malformed."""
 
     def __init__(self, root: Path) -> None:
         self.files = files = Files(root)
@@ -21,8 +29,9 @@ class Project:
         Bazelrc(files)  # with no version it reads every conditional import, which the digest must cover
         self.cmake = cmake.read(files)
         self.python = PythonNeeds(files, self.cmake)
-        self.requirements = requirements.read(files)
-        #: A hash of every file that `init` or a check reads of this checkout, with whichever image.
+        if not files.found_any and (other := files.first(*_ROOT_FILES)):
+            files.text(other)
+        #: A hash of every file that a check reads of this checkout, with whichever image.
         self.digest = files.digest()
 
     def bazelrc_for(self, read_image: Callable[[str], bytes | None] | None, version: str = "") -> Bazelrc:

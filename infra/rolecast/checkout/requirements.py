@@ -1,4 +1,4 @@
-"""Reads the pip requirements files that a developer of the project would install."""
+"""Reads pip's requirements files."""
 
 import os
 import re
@@ -9,11 +9,6 @@ from packaging.requirements import InvalidRequirement, Requirement
 from rolecast.checkout.files import MAX_DEPTH, Files, Found
 from rolecast.errors import UsageError
 
-#: Files for the docs, a GPU or one CI job often conflict with these, and are left to the user.
-_USUAL = re.compile(
-    r"requirements([-_./](base|common|main|requirements|build|dev|tests?))?\.txt"
-    r"|(build|dev|test)[-_]requirements\.txt"
-)
 _INCLUDE = re.compile(r"""(-[rc]|--requirement|--constraint)[ \t=]*["']?(?!\w+://)([^\s="'][^"']*)["']?""")
 _LOCAL = re.compile(r"(-e|--editable|-f|--find-links)[\s=]*(?![\w+]+://)[^\s=]|[./~]|[^@:;]*/|.*\bfile:")
 
@@ -23,6 +18,8 @@ class RequirementsFile:
     """One file, with the files that its -r lines name."""
 
     name: str
+    #: Its own name, and those of the files that it includes.
+    names: set[str] = field(default_factory=set)
     #: The requirements by name or URL, without their options.
     packages: list[Found] = field(default_factory=list)
     #: Lines that name a folder or file of the checkout, such as `-e .`. An image's build does not have them.
@@ -32,10 +29,8 @@ class RequirementsFile:
     has_hashes: bool = False
 
 
-def read(files: Files) -> list[RequirementsFile]:
-    names = [*files.matching("*requirements*.txt"), *files.matching("requirements/*.txt")]
-    usual = sorted(filter(_USUAL.fullmatch, names), key=lambda name: name != "requirements.txt")
-    return [_read(files, name, RequirementsFile(name), set()) for name in usual]
+def read(files: Files, name: str) -> RequirementsFile:
+    return _read(files, name, RequirementsFile(name))
 
 
 def is_installable(text: str) -> bool:
@@ -47,10 +42,8 @@ def is_installable(text: str) -> bool:
     return not url or bool(re.match(r"(?!file:)[\w+]+://", url))
 
 
-def _read(
-    files: Files, name: str, result: RequirementsFile, seen: set[str], depth: int = 0
-) -> RequirementsFile:
-    seen.add(name)
+def _read(files: Files, name: str, result: RequirementsFile, depth: int = 0) -> RequirementsFile:
+    result.names.add(name)
     for found in re.finditer(r"(?m)^(?:[^#\n]*\\\n)*.*", files.text(name) or ""):
         text = re.sub(r"(^|\s)#.*", "", found[0].replace("\\\n", "")).strip()
         if not text:
@@ -64,8 +57,8 @@ def _read(
                 result.options.append(line)
             elif depth >= MAX_DEPTH:
                 raise UsageError(f"{line.place}: the requirements files include one another too deeply")
-            elif other not in seen:
-                _read(files, other, result, seen, depth + 1)
+            elif other not in result.names:
+                _read(files, other, result, depth + 1)
         elif _LOCAL.match(text) and not re.match(r"--?(i|index|extra)", text):
             result.local.append(line)
         elif text.startswith("-") and not re.match(r"-e|--editable", text):

@@ -45,13 +45,15 @@ def run(args: argparse.Namespace) -> Outcome:
         return Outcome(0, {"schema": schema}, schema_text)
     for taken in filter(os.path.lexists, (SPEC, SPEC.with_suffix(".yml"))):
         raise UsageError(f"{taken} exists, and is left as it is", "to start afresh, move it away.")
-    body, notes = (
-        _spec_for_project(args.project, args.config)
-        if args.project
-        else (_spec_from_shipped(args.name or "dev"), [])
-    )
-    text = f"# yaml-language-server: $schema=./{SCHEMA}\n{body}"
-    files = {SPEC: text} if os.path.lexists(SCHEMA) else {SCHEMA: schema_text + "\n", SPEC: text}
+    notes: list[str] = []
+    if args.project:
+        from rolecast.checkout.starter import draft_for
+
+        draft = draft_for(args.project, args.config)
+        files, notes = {SPEC: draft.as_yaml()}, draft.notes
+    else:
+        text = f"# yaml-language-server: $schema=./{SCHEMA}\n{_spec_from_shipped(args.name or 'dev')}"
+        files = {SPEC: text} if os.path.lexists(SCHEMA) else {SCHEMA: schema_text + "\n", SPEC: text}
     for path, content in files.items():
         with path.open("x", encoding="utf-8") as file:
             file.write(content)
@@ -59,12 +61,6 @@ def run(args: argparse.Namespace) -> Outcome:
         show(f"note: {note}")
     show("next: `rolecast build` makes the image, and `rolecast shell` enters it.")
     return Outcome(0, {"files": [*map(str, files)], "notes": notes}, "\n".join(map(str, files)))
-
-
-def _spec_for_project(project: Path, configs: list[str]) -> tuple[str, list[str]]:
-    from rolecast.checkout.starter import spec_for
-
-    return spec_for(project, configs)
 
 
 def _spec_from_shipped(name: str) -> str:

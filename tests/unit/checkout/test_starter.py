@@ -1,66 +1,21 @@
-"""`rolecast init --project`. conda-forge is a channel in a folder."""
+"""`rolecast init --project`: the spec as a whole, and the versions that it chooses."""
 
-import functools
-import json
+import copy
 import re
 
 import pytest
+import yaml
 
 from checkouts import ML_PROJECT, write
 from rolecast.checkout import offers
-from rolecast.cli import main
+from rolecast.checkout.starter import draft_for
+from rolecast.settings import SHIPPED
 from rolecast.spec import Overrides, find_target, variants_of
-
-PACKAGES = {
-    "bazel": ["7.4.1", "7.7.1", "8.7.0"],
-    "python": ["3.10.9", "3.11.9", "3.12.8"],
-    "clang": ["20.1.8"],
-    "cuda-nvcc-impl": ["12.4.131", "12.9.86", "13.0.88"],
-}
-ask_once = functools.cache(offers.ask_conda)
-
-
-@pytest.fixture(scope="module")
-def channels(tmp_path_factory):
-    """Bazel 8.7.0 is listed, and needs a package that is not."""
-    records = {
-        f"{name}-{version}-0.conda": {"name": name, "version": version, "build": "0", "build_number": 0}
-        | {"depends": ["absent"] * (version == "8.7.0"), "sha256": "0" * 64}
-        for name, versions in PACKAGES.items()
-        for version in versions
-    }
-    subdirs = {"linux-64": records, "noarch": {}}
-    files = {f"conda-forge/{s}/repodata.json": json.dumps({"packages.conda": r}) for s, r in subdirs.items()}
-    return write(tmp_path_factory.mktemp("channels"), files)
-
-
-@pytest.fixture
-def init(tmp_path, monkeypatch, channels):
-    """Gives a function that runs init on files, and returns the spec's variables or the exit status."""
-    for name, value in {"HOME": channels, "ROLECAST_CACHE_DIR": channels / "cache"}.items():
-        monkeypatch.setenv(name, str(value))
-    monkeypatch.setenv("CONDARC", str(channels / "condarc"))
-    write(channels, {"condarc": f"mirrored_channels: {{conda-forge: ['{channels.as_uri()}/conda-forge']}}"})
-    monkeypatch.setattr(offers, "ask_conda", ask_once)
-    monkeypatch.setattr(offers, "architecture", lambda: "amd64")
-    monkeypatch.chdir(tmp_path)
-
-    def run(files, *options, folder="."):
-        write(tmp_path / folder, files)
-        if status := main(["init", "--project", folder, *options]):
-            return status
-        variables = dict(find_target(None).spec.vars)
-        assert variables.pop("install_deps_interactive") == ["nano", "bash-completion"]
-        return variables
-
-    return run
 
 
 def test_a_project_like_xla(init, tmp_path, capsys):
     assert init(ML_PROJECT) == {
-        "bazel_version": "7.7.1",
         "clang_version": "18",
-        "install_deps_python": "3.13",
         "cuda_version": "12.8.1",
         "cuda_source": "hermetic",
         "cuda_cudnn_version": "9.8.0",
@@ -68,12 +23,52 @@ def test_a_project_like_xla(init, tmp_path, capsys):
     }
     [variant] = variants_of(find_target(None), Overrides())
     assert (variant.checkout, variant.configs) == (tmp_path, ("cuda",))
-    of_dev = [role if isinstance(role, str) else role["role"] for role in find_target("dev").spec.roles]
-    assert [role for role in variant.runs[0].roles if role != "cuda"] == of_dev
+    assert [role for role in variant.runs[0].roles if role != "cuda"] == list(find_target("dev").spec.roles)
     text = (tmp_path / "rolecast.yaml").read_text()
     assert [line for line in text.splitlines() if "# " not in line and not line.endswith(":")] == []
     assert 'clang_version: "18"  # .bazelrc:7 under --config=ci_x86_64\n' in text
-    assert ".bazelrc:3: Bazel will download its own C++ compiler" in capsys.readouterr().err
+    said = capsys.readouterr().err
+    assert ".bazelrc:3: Bazel will download its own C++ compiler" in said
+    assert not find_target(None).spec.verify.run and "has no step of it" in said and "only if" not in text
+
+
+def test_the_defaults_are_the_roles():
+    def default(role, name):
+        return str(yaml.safe_load((SHIPPED / f"roles/{role}/defaults/main.yml").read_text())[name])
+
+    assert offers.DEFAULTS["bazel_version"] == default("bazel_files", "bazel_version")
+    assert offers.DEFAULTS["clang_version"] == default("clang-17", "clang_version")
+    assert f"or '{offers.DEFAULTS['cuda_version']}'" in default("cuda_files", "cuda_version")
+    assert str(list(offers.PIP_DEFAULTS)) == default("install_deps_common", "install_deps_pip_defaults")
+
+
+def test_a_c_library_gets_nothing_that_it_does_not_ask_for(draft, tmp_path):
+    files = {
+        "CMakeLists.txt": "project(a C)\nfind_package(PNG)",
+        "src/CMakeLists.txt": "",
+        "requirements.txt": "tensorflow\n-r gone.txt",
+        "docs/requirements.txt": "sphinx",
+        "MODULE.bazel": "",
+        "package.json": "{}",
+        "meson.build": "",
+        "vcpkg.json": "",
+        "pyproject.toml": "[tool.black]",
+    }
+    spec = draft(files | {".gitmodules": '[submodule "x"]\n\tpath = third/x\n', ".venv/pyproject.toml": ""})
+    assert spec.vars == {}
+    assert spec.roles == ["install_deps_tools", "install_deps_packages", "install_deps_pip", "configure_env"]
+    named = {name for names in re.findall(r"Not used: (.*?): ", spec.notes) for name in names.split(", ")}
+    assert named == files.keys() - {"CMakeLists.txt", "src/CMakeLists.txt"}
+    assert "The submodule third/x is empty" in spec.notes
+    assert not list(tmp_path.glob("rolecast*"))  # the fixture has removed the spec
+
+
+def test_a_copy_of_a_draft_takes_additions_with_their_roles(tmp_path):
+    first = draft_for(write(tmp_path, {"CMakeLists.txt": ""}))
+    second = copy.deepcopy(first)
+    second.add("conda_env_packages", "xtl", "CMake missed it")
+    assert yaml.safe_load(second.as_yaml())["roles"][2:] == ["conda_env", "install_deps_pip", "configure_env"]
+    assert "conda_env" not in first.as_yaml()
 
 
 def test_a_config_chooses_the_cuda(init):
@@ -117,7 +112,7 @@ find_package(Python3 3.10...<3.12 REQUIRED)
     [
         ({".bazelversion": "7.4.1\n# a remark"}, {"bazel_version": "7.4.1", "bazel_source": None}),
         ({".bazelversion": "8.7.0"}, {"bazel_version": "8.7.0", "bazel_source": "release"}),
-        ({".bazelversion": "7.x"}, {"bazel_version": "7.7.1"}),
+        ({".bazelversion": "7.4.x"}, {"bazel_version": "7.4.1"}),
         ({".bazelversion": "8.7.0", ".bazeliskrc": "USE_BAZEL_VERSION=7.4.1"}, {"bazel_version": "7.4.1"}),
         ({".bazelrc": "build --repo_env=CC=clang-20"}, {"clang_version": "20", "clang_source": "conda"}),
         ({".bazelrc": "build --repo_env=CC=/usr/lib/llvm-20/bin/clang"}, {"clang_source": "llvm"}),
@@ -129,7 +124,7 @@ find_package(Python3 3.10...<3.12 REQUIRED)
         ({"pyproject.toml": '[project]\nrequires-python = ">=3.9,<3.12"'}, {"install_deps_python": "3.11"}),
         ({"pyproject.toml": '[project]\nrequires-python = "==3.11.9"'}, {"install_deps_python": "3.11.9"}),
         ({"pyproject.toml": '[tool.poetry.dependencies]\npython = "~3.10"'}, {"install_deps_python": "3.10"}),
-        ({"setup.py": "python_requires='>=3.%d' % OLDEST"}, {"install_deps_python": "3.13"}),
+        ({"setup.py": "python_requires='>=3.%d' % OLDEST"}, {"install_deps_python": None}),
         ({"setup.py": "python_requires='>=3.6.*, <3.11',"}, {"install_deps_python": "3.10"}),
         ({"setup.cfg": "[options]\npython_requires = >=3.14\n"}, {"install_deps_python": "3.14"}),
         (
@@ -180,6 +175,13 @@ def test_what_a_file_chooses(init, files, wanted):
         ({"requirements.txt": "\n-r gone.txt"}, r"requirements\.txt:2: there is no gone\.txt"),
         ({"pyproject.toml": "[project]\nname =\xa0'a'"}, r"pyproject\.toml:2 has a no-break space"),
         ({"README": ""}, "none of the files"),
+        ({"cpp/CMakeLists.txt": ""}, "none of the files.*such as .*/cpp"),
+        ({"pyproject.toml": '[project]\nrequires-python = "==3.9.*"'}, r"no Python .*3\.10\.9"),
+        ({"package.json": "{,}"}, r"package\.json is not JSON"),
+        ({"environment.yml": "dependencies:\n\t- a"}, r"environment\.yml:2: a tab"),
+        ({"pyproject.toml": "[dependency-groups]\ndev = [{include-group = 'a'}]"}, "'a' not found"),
+        ({"pyproject.toml": "[dependency-groups]\ndev = [{include-group = 'dev'}]"}, "in a circle"),
+        ({"pyproject.toml": "[project]\nname = 'a'\nversion = '1'", "uv.lock": "version = 9"}, "uv lock"),
     ],
 )
 def test_a_refusal_says_where_and_writes_nothing(init, tmp_path, capsys, files, words):
@@ -194,7 +196,7 @@ def test_a_misspelt_config(init, capsys):
 
 
 def test_without_conda_forge_the_role_decides(init, monkeypatch, channels, capsys):
-    monkeypatch.setattr(offers, "ask_conda", ask_once.__wrapped__)
+    monkeypatch.setattr(offers, "ask_conda", offers.ask_conda.__wrapped__)
     write(channels, {"condarc": f"mirrored_channels: {{conda-forge: ['{channels.as_uri()}/gone']}}"})
     assert "bazel_source" not in init({".bazelversion": "8.7.0"})
     assert "conda-forge could not be asked" in capsys.readouterr().err

@@ -1,0 +1,97 @@
+"""Chooses the conda environment that a checkout is developed in. The role conda_env reads it."""
+
+import os
+import re
+from typing import Any
+
+from rolecast.checkout import offers
+from rolecast.checkout.draft import Draft
+from rolecast.checkout.files import Files, Found, at, list_at
+from rolecast.checkout.package import Package, name_of
+from rolecast.checkout.python import PYPROJECT
+from rolecast.spec.reader import read
+
+_PIXI, _PIXI_LOCK = "pixi.toml", "pixi.lock"
+_BASE = r"((conda[-_])?env(ironment)?|conda)"
+#: Environment files, the best first. Beside one for development, the plain one is often a demo's.
+_NAMES = (
+    rf"{_BASE}[-_.]dev(el(op(ment)?)?)?|dev[-_]{_BASE}",
+    rf"{_BASE}[-_.](tests?|build)|(test|build)[-_]{_BASE}",
+    "environment",
+    rf"{_BASE}([-_.]linux)?",
+)
+
+
+def choose(package: Package, draft: Draft) -> dict[str, Found]:
+    """Returns the packages that the environment lists, each with its constraint."""
+    listed = _choose_pixi(package, draft)
+    if listed is None:
+        listed = _choose_file(package.files, draft)
+    if "python" in listed or "pip" in listed:
+        draft.note(
+            "conda's Python packages are for /opt/conda-env/bin/python and for their own commands. "
+            "`python` is that of the virtual environment, which has pip's packages."
+        )
+    return listed
+
+
+def _choose_pixi(package: Package, draft: Draft) -> dict[str, Found] | None:
+    """Returns None if pixi is not used."""
+    files, subdir = package.files, offers.conda_subdir()
+    name = files.first(_PIXI) or PYPROJECT
+    manifest = files.toml(_PIXI) if name == _PIXI else at(package.pyproject, "tool", "pixi")
+    if not (workspace := at(manifest, "workspace") or at(manifest, "project")):
+        draft.leave("it has no table [workspace]", _PIXI)
+        return None
+    if subdir not in str(list_at(workspace, "platforms") or subdir):
+        draft.leave(f"pixi's platforms lack {subdir}", _PIXI, _PIXI_LOCK)
+        if name == PYPROJECT:
+            draft.note(f"{PYPROJECT}'s tool.pixi is left out, since its platforms lack {subdir}.")
+        return None
+    chosen = files.first(_PIXI_LOCK) or name
+    draft.use(name, chosen)
+    draft.set("conda_env_file", draft.path_to(chosen), "pixi's packages")
+    _note_channels(name, list_at(workspace, "channels"), draft)
+    environments = at(manifest, "environments")
+    features = _features(at(environments, "default"))
+    if isinstance(environments, dict) and not package.for_development(features):
+        for other in sorted(package.for_development(environments), key=lambda each: each == "build")[:1]:
+            draft.set("conda_env_environment", other, f"{name}; the default one is not for development")
+            features = _features(environments[other])
+    parts = [manifest, *(at(manifest, "feature", feature) for feature in features)]
+    tables = (at(part, f"{kind}dependencies") for part in parts for kind in ("host-", ""))
+    return {key: Found(str(table[key]), name) for table in tables if isinstance(table, dict) for key in table}
+
+
+def _features(environment: Any) -> list[str]:
+    return list(map(str, environment if isinstance(environment, list) else list_at(environment, "features")))
+
+
+def _choose_file(files: Files, draft: Draft) -> dict[str, Found]:
+    for name in (name for stem in _NAMES for name in files.tree if re.fullmatch(rf"({stem})\.ya?ml", name)):
+        document = read(files.root / name)
+        if not isinstance(dependencies := at(document.data, "dependencies"), list):
+            draft.leave("it lists no dependencies, as a conda environment would", name)
+            continue
+        draft.use(name)
+        draft.set("conda_env_file", draft.path_to(name), "in the checkout")
+        channels, listed = list(list_at(document.data, "channels")), {}
+        for number, entry in enumerate(dependencies):
+            if isinstance(entry, str):
+                channel, _, spec = entry.rpartition("::")
+                channels.append(channel or "conda-forge")
+                place = f"{name}:{document.lines.get(('dependencies', number), 1)}"
+                listed[name_of(spec)] = Found(re.sub(r"^[\w.-]*\s*", "", spec), place)
+            for line in map(str, list_at(entry, "pip")):
+                if included := re.match(r"(?:-r|--requirement)[\s=]*(?:file:)?(\S+)", line):
+                    draft.use(os.path.normpath(included[1]))
+        _note_channels(name, channels, draft)
+        return listed
+    return {}
+
+
+def _note_channels(name: str, channels: list[Any], draft: Draft) -> None:
+    names = dict.fromkeys(str(at(channel, "channel") or channel) for channel in channels)
+    if others := [each for each in names if not re.search(r"(^|/)conda-forge/?$|^(no)?defaults$", each)]:
+        listed = re.sub(r"/t/[^/]+", "", ", ".join(others))  # a channel's address may hold a token
+        draft.note(f"{name}: these channels are left out, since packages come from conda-forge: {listed}.")
