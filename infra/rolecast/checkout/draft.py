@@ -44,6 +44,8 @@ class Draft:
     files: dict[str, str] = field(default_factory=dict)
     #: Whether a requirements file has hashes, which pip then wants of all that it installs with it.
     has_hashes: bool = False
+    #: Whether the checkout's conda environment brings its libraries.
+    has_environment: bool = False
 
     def set(self, variable: str, value: str, why: str) -> None:
         """Sets a variable, unless that is its default."""

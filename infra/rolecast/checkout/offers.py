@@ -58,11 +58,14 @@ def conda_subdir() -> str:
     return f"linux-{machine().replace('x86_64', '64')}"
 
 
-def ask_conda(package: str, constraint: str) -> CondaAnswer:
-    """Asks conda-forge for a package, with the roles' solver and mirror. Nothing is installed."""
+def ask_conda(package: str, constraint: str, *beside: str) -> CondaAnswer:
+    """Asks conda-forge for a package, with the roles' solver and mirror. Nothing is installed.
+
+    `beside` holds the match specs of packages that must be installable with it.
+    """
     request = {
         "prefix": f"/opt/{package}",
-        "packages": [package + constraint],
+        "packages": [package + constraint, *beside],
         "channels": ["conda-forge"],
         "exclude": [],
         "exclude_packages": [],

@@ -88,7 +88,7 @@ def add_needs(needs: CMakeNeeds, package: Package, draft: Draft, command: str) -
     if place := needs.languages.get("Fortran"):
         draft.add("install_deps_packages", "gfortran", place)
     for name, found in needs.packages.items():
-        if name in _FROM_ROLES or package.builds_with(name.lower()) or "conda_env_file" in draft.variables:
+        if name in _FROM_ROLES or package.builds_with(name.lower()) or draft.has_environment:
             continue
         for each in _DEBIAN_PACKAGES.get(name, "").split():
             draft.add("install_deps_packages", each, f"{found.place} requires {name}")

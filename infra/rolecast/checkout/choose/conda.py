@@ -5,9 +5,11 @@ import re
 from typing import Any
 
 from rolecast.checkout import offers
+from rolecast.checkout.choose import pip
+from rolecast.checkout.choose.refusals import ask_conda
 from rolecast.checkout.draft import Draft
 from rolecast.checkout.files import Files, Found, at, list_at
-from rolecast.checkout.package import Package, name_of
+from rolecast.checkout.package import Package
 from rolecast.checkout.python import PYPROJECT
 from rolecast.spec.reader import read
 
@@ -20,6 +22,10 @@ _NAMES = (
     "environment",
     rf"{_BASE}([-_.]linux)?",
 )
+#: A selector for another system, as in `# [win]` or `# [not linux]`.
+_FOR_ELSEWHERE = re.compile(r"#\s*\[\s*((win|osx)\w*(\s+or\s+(win|osx)\w*)?|not\s+(linux|unix))\s*\]")
+#: conda-forge is asked about each pin, which takes too long for an exported environment.
+_MOST_PINS = 30
 
 
 def choose(package: Package, draft: Draft) -> dict[str, Found]:
@@ -27,6 +33,7 @@ def choose(package: Package, draft: Draft) -> dict[str, Found]:
     listed = _choose_pixi(package, draft)
     if listed is None:
         listed = _choose_file(package.files, draft)
+    draft.has_environment = "conda_env" in draft.roles
     if "python" in listed or "pip" in listed:
         draft.note(
             "conda's Python packages are for /opt/conda-env/bin/python and for their own commands. "
@@ -73,21 +80,67 @@ def _choose_file(files: Files, draft: Draft) -> dict[str, Found]:
         if not isinstance(dependencies := at(document.data, "dependencies"), list):
             draft.leave("it lists no dependencies, as a conda environment would", name)
             continue
-        draft.use(name)
-        draft.set("conda_env_file", draft.path_to(name), "in the checkout")
-        channels, listed = list(list_at(document.data, "channels")), {}
+        channels, listed, for_pip = list(list_at(document.data, "channels")), {}, []
+        lines = (files.text(name) or "").split("\n")
         for number, entry in enumerate(dependencies):
-            if isinstance(entry, str):
+            line = document.lines.get(("dependencies", number), 1)
+            if isinstance(entry, str) and not _FOR_ELSEWHERE.search("".join(lines[line - 1 : line])):
                 channel, _, spec = entry.rpartition("::")
                 channels.append(channel or "conda-forge")
-                place = f"{name}:{document.lines.get(('dependencies', number), 1)}"
-                listed[name_of(spec)] = Found(re.sub(r"^[\w.-]*\s*", "", spec), place)
-            for line in map(str, list_at(entry, "pip")):
-                if included := re.match(r"(?:-r|--requirement)[\s=]*(?:file:)?(\S+)", line):
-                    draft.use(os.path.normpath(included[1]))
+                package, constraint = re.split(r"(?=[^\w.-]|$)", spec, maxsplit=1)
+                listed[package.lower()] = Found(constraint.strip(), f"{name}:{line}")
+            for_pip += [Found(str(text), f"{name}:{line}") for text in list_at(entry, "pip")]
         _note_channels(name, channels, draft)
+        if loosened := _loosened(listed, draft):
+            _copy(name, listed | loosened, for_pip, draft)
+            return listed
+        draft.use(name)
+        draft.set("conda_env_file", draft.path_to(name), "in the checkout")
+        for each in for_pip:
+            if included := re.match(r"(?:-r|--requirement)[\s=]*(?:file:)?(\S+)", each.value):
+                draft.use(os.path.normpath(included[1]))
         return listed
     return {}
+
+
+def _loosened(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
+    """Returns a wider constraint for each pinned version that conda-forge, or its mirror, lacks."""
+
+    def is_lacking(package: str, constraint: str, *beside: str) -> bool:
+        answer = ask_conda(package, _spec("", constraint), draft, *beside)
+        return not (answer.version or answer.error)
+
+    pins = {
+        name: pin[1] for name, each in listed.items() if (pin := re.match(r"=*(\d+(\.\d+)*)", each.value))
+    }
+    first, *others = [*pins, *listed, ""]
+    specs = [_spec(name, listed[name].value) for name in dict.fromkeys(others) if name not in ("", first)]
+    if not pins or len(pins) > _MOST_PINS or not is_lacking(first, listed[first].value, *specs):
+        return {}
+    loosened = {}
+    for name, version in pins.items():
+        if is_lacking(name, (wanted := listed[name]).value):
+            wider = "" if is_lacking(name, f">={version}") else f">={version}"
+            loosened[name] = Found(wider, f"{wanted.place} says {wanted.value}, which conda-forge lacks")
+    return loosened
+
+
+def _copy(name: str, listed: dict[str, Found], for_pip: list[Found], draft: Draft) -> None:
+    """Lists a file's packages in the spec, where their versions can differ from the file's."""
+    draft.use(name)
+    draft.note(f"{name} pins versions that conda-forge lacks, so its packages are copied, with wider ranges.")
+    for package, each in listed.items():
+        draft.add("conda_env_packages", _spec(package, each.value), each.place)
+    for each in for_pip:
+        pip.add(each, draft)
+
+
+def _spec(package: str, constraint: str) -> str:
+    return (
+        f"{package} {constraint}"
+        if constraint[:1].isalnum() or constraint[:1] == "*"
+        else package + constraint
+    )
 
 
 def _note_channels(name: str, channels: list[Any], draft: Draft) -> None:

@@ -28,7 +28,7 @@ def choose(
     hashed = next((file.name for file in taken if file.has_hashes and not file.local), "")
     draft.has_hashes = bool(hashed)
     for each in package.build_requires:
-        _add(each, draft)
+        add(each, draft)
     declared = _declared(package, python, draft)
     if lock:
         _add_locked(package, lock, python, draft)
@@ -37,7 +37,7 @@ def choose(
             draft.note(
                 f"{each.place}: uv.lock lacks {name_of(each.value)}, so it is not pinned. Run `uv lock`."
             )
-            _add(each, draft)
+            add(each, draft)
     elif hashed and declared:
         draft.note(f"The package's own requirements are left out: {hashed} has hashes, and they have none.")
     else:
@@ -49,7 +49,7 @@ def choose(
                     f"{each.place}: {each.value} is left out, since tool.uv.sources has it and no uv.lock."
                 )
             else:
-                _add(each, draft)
+                add(each, draft)
     for file in taken:
         _add_file(file, hashed, draft)
     lines = [line for file in taken for line in [*file.packages, *file.options]]
@@ -114,10 +114,10 @@ def _add_locked(package: Package, lock: UvLock, python: str, draft: Draft) -> No
         if version and name in ranges and not ranges[name].specifier.contains(version, prereleases=True):
             draft.note(f"uv.lock's {pin} is left out, since the build requires {ranges[name]}.")
         elif index == main:
-            _add(Found(pin, uv_lock.FILE), draft)
+            add(Found(pin, uv_lock.FILE), draft)
         elif "+" in version and re.fullmatch(r"https?://[^@]*", index):  # PyPI cannot have such a version
             draft.add("install_deps_pip_extra_indexes", index, f"uv.lock takes {name} from it")
-            _add(Found(pin, uv_lock.FILE), draft)
+            add(Found(pin, uv_lock.FILE), draft)
         else:
             draft.note(
                 f"uv.lock's {pin} is left out: it comes from {index}, and PyPI's may be another package."
@@ -159,7 +159,7 @@ def _add_file(file: RequirementsFile, hashed: str, draft: Draft) -> None:
         draft.add("install_deps_pip_requirements", draft.path_to(file.name), "in the checkout")
         return
     for each in file.packages:
-        _add(each, draft)
+        add(each, draft)
     for line in [*file.local, *file.options]:
         draft.note(
             f'{line.place}: "{line.value}" is left out, since {file.name} needs the checkout and was not '
@@ -167,7 +167,8 @@ def _add_file(file: RequirementsFile, hashed: str, draft: Draft) -> None:
         )
 
 
-def _add(requirement: Found, draft: Draft) -> None:
+def add(requirement: Found, draft: Draft) -> None:
+    """Adds a requirement, or notes why it cannot be added."""
     text, place = requirement.value, requirement.place
     if not requirements.is_installable(text):
         draft.note(f'{place}: pip cannot install "{text}" without the checkout, so it is left out.')

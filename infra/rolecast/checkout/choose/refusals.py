@@ -6,9 +6,9 @@ from rolecast.checkout.files import Found
 from rolecast.errors import UsageError
 
 
-def ask_conda(package: str, constraint: str, draft: Draft) -> offers.CondaAnswer:
+def ask_conda(package: str, constraint: str, draft: Draft, *beside: str) -> offers.CondaAnswer:
     """Asks conda-forge. If it is out of reach, that is noted, and the build decides."""
-    answer = offers.ask_conda(package, constraint)
+    answer = offers.ask_conda(package, constraint, *beside)
     if answer.error:
         draft.note(f"conda-forge could not be asked for {package}{constraint}: {answer.error}")
     return answer
