@@ -61,7 +61,7 @@ def choose(package: Package, draft: Draft) -> bool:
         return False
     draft.use(cmake.FILE)
     preset = _choose_preset(files, draft)
-    needs = cmake.read(files, preset and preset.variables)
+    needs = cmake.read(files, preset.variables if preset else None)
     command = f"cmake -B {BUILD_FOLDER}"
     if preset:
         command += f" --preset={shlex.quote(preset.name)}"
