@@ -25,6 +25,16 @@ _SHAPES = re.compile(
     ),
     re.IGNORECASE,
 )
+#: Names such as password_file and apt_key, and values such as "no" or a path, which stand for no password.
+_PUBLIC_NAME = re.compile(
+    r"_(?:url|file|path|dir|id|type|bits|name|fingerprint|checksum|sha256)s?$"
+    r"|(?:^|_)(?:gpg|pgp|apt|rpm|repo|repository|pub|public)_key",
+    re.IGNORECASE,
+)
+_PUBLIC_VALUE = re.compile(
+    r".{0,3}|true|false|none|(?:en|dis)abled|https?://\S+|[.~]*(?:/[\w .-]+)+/?|-+BEGIN PGP PUBLIC.*",
+    re.IGNORECASE | re.DOTALL,
+)
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -33,6 +43,25 @@ def is_secret(name: str, value: str) -> bool:
         len(value) < 6 or value.lower() in ("enabled", "disabled") or re.fullmatch(r"(/[\w.-]+)+", value)
     )
     return bool(_NAME.search(name)) and not harmless
+
+
+def passwords_in(variables: Mapping[Any, Any]) -> list[str]:
+    """Returns the values, at any depth, that are passwords or tokens by their names or by their look."""
+    found, seen = [], set()
+    pending: list[tuple[object, bool]] = [(variables, False)]
+    while pending:
+        value, is_named = pending.pop()
+        if isinstance(value, str | int):
+            text = str(value)
+            found += [text] * (hide(text) != text or (is_named and not _PUBLIC_VALUE.fullmatch(text)))
+        elif (id(value), is_named) not in seen:  # YAML's anchors can repeat a part, or make a circle
+            seen.add((id(value), is_named))
+            if isinstance(value, list):
+                pending += [(item, is_named) for item in value]
+            for name, item in value.items() if isinstance(value, Mapping) else ():
+                is_meant = is_named or bool(_NAME.search(str(name)))
+                pending.append((item, is_meant and not _PUBLIC_NAME.search(str(name))))
+    return found
 
 
 def mask(text: str, values: Iterable[str]) -> str:

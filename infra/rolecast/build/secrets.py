@@ -2,11 +2,16 @@
 
 import configparser
 import os
+from collections.abc import Collection
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
+from rolecast.cache.paths import PathNames
+from rolecast.cache.records import Record
+from rolecast.cache.results import PlaybookSteps, StepOutput
 from rolecast.errors import UsageError
-from rolecast.masking import Secrets, is_secret
+from rolecast.masking import Secrets, is_secret, passwords_in
 from rolecast.net.urls import login_in, tokens_in
 from rolecast.packages import host
 from rolecast.provision import process
@@ -48,14 +53,29 @@ def vault_files(variant: Variant) -> list[Path]:
     ]
 
 
-def secret_inputs(variant: Variant) -> list[str]:
-    """Returns the variables, as env:NAME, and the files through which a task can read a secret."""
+def is_private(variant: Variant, record: Record[Any]) -> bool:
+    """Says whether a record must stay on this machine, since a password could be guessed from its hashes."""
+    result = record.result
+    if isinstance(result, PlaybookSteps):  # its key is a hash of all that Ansible is given
+        given = [{name: value for name, value in os.environ.items() if name.startswith("ANSIBLE_")}]
+        given += [{**run.variables, **extra_variables(run.extra_vars)} for run in variant.runs]
+        if any(map(passwords_in, given)) or any(step.output.private for step in result.steps):
+            return True
+    return (isinstance(result, StepOutput) and result.private) or has_secret_input(variant, record.inputs)
+
+
+def has_secret_input(variant: Variant, inputs: Collection[str]) -> bool:
+    """Says whether these inputs include a variable or a file with a secret or the vault's password."""
     sources, project = variant.target.spec.secrets.values(), variant.target.project
     files = [
         *vault_files(variant),
         *(project / os.path.expanduser(each.file) for each in sources if each.file),
     ]
-    return [*(f"env:{each.env}" for each in sources if each.env), *map(os.path.abspath, files)]
+    paths = PathNames(project)
+    read = {paths.path(name.removeprefix("file:")) for name in inputs if name.startswith("file:")}
+    return any(f"env:{each.env}" in inputs for each in sources if each.env) or not read.isdisjoint(
+        map(os.path.abspath, files)
+    )
 
 
 def _value(target: Target, name: str, source: Secret) -> bytes:

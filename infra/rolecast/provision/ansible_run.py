@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Protocol
 
@@ -11,7 +12,7 @@ from rolecast import settings
 from rolecast.cache.scratch import scratch_folder
 from rolecast.errors import Cancelled, StepError
 from rolecast.lock.pins import Pins
-from rolecast.masking import Secrets, hide_logins
+from rolecast.masking import SHORTEST, Secrets, hide_logins, mask, passwords_in
 from rolecast.packages import host
 from rolecast.provision import failures, messages, process
 from rolecast.provision.exec_server import ExecServer
@@ -21,6 +22,7 @@ from rolecast.runtime import Process
 from rolecast.spec import PlaybookRun, Target
 from rolecast.spec.play import playbook_text
 from rolecast.spec.reader import shown
+from rolecast.spec.templates import extra_variables
 from rolecast.spec.values import as_yaml
 
 _ANSIBLE_WARNING = "[WARNING]: "
@@ -171,12 +173,11 @@ class AnsibleRun:
 
     def _handle(self, message: Message, steps: StepHandler) -> None:
         """Shows or raises a message that needs no answer."""
-        mask = self._masked
         match message:
             case messages.Output(text):
                 self._say(text)
             case messages.Warned(text):
-                self.listener.warn(mask(text))
+                self.listener.warn(self._masked(text))
             case messages.StepSkipped():
                 steps.skipped(message)
             case messages.RoleShadowed(role, path):
@@ -187,9 +188,9 @@ class AnsibleRun:
                 steps.failed(message)
                 masked = replace(
                     message,
-                    task=mask(message.task),
-                    output=mask(message.output),
-                    command=mask(message.command),
+                    task=self._masked(message.task),
+                    output=self._masked(message.output),
+                    command=self._masked(message.command),
                 )
                 raise failures.task_error(steps.running, masked, self.target, self.pins, steps.provided)
             case messages.Refused():
@@ -208,4 +209,10 @@ class AnsibleRun:
             self.listener.say(self._masked(text))
 
     def _masked(self, text: str) -> str:
-        return hide_logins(self.secrets.mask(text))
+        return hide_logins(mask(self.secrets.mask(text), self._passwords))
+
+    @cached_property
+    def _passwords(self) -> list[str]:
+        """Those of `vars` and -e. They are no `Secrets`: one such as "postgres" may name a package too."""
+        found = passwords_in({**self.run.variables, **extra_variables(self.run.extra_vars)})
+        return [each for each in found if len(each) >= SHORTEST]

@@ -85,6 +85,8 @@ class StepEnded(Message):
     #: Whether every task was skipped.
     idle: bool
     downloads: list[dict[str, str]]
+    #: Whether it read a password, which could be guessed from the fingerprints.
+    private: bool = False
 
 
 @dataclass(frozen=True)
@@ -105,7 +107,7 @@ class StepFailed(Message):
     #: The command that failed, if the task ran one, and the names that its `environment` sets.
     command: str = ""
     environment: Sequence[str] = ()
-    #: Whether the step has used a vaulted or no_log value, which its files may now hold.
+    #: Whether the step has used a password, or a vaulted or no_log value, which its files may now hold.
     sensitive: bool = False
 
 

@@ -73,12 +73,12 @@ class Registries:
         for source in self._sources:
             yield from source.find(kind, key, inputs)
 
-    def share(self, names: Iterable[RecordName]) -> None:
-        """Puts these records and their layers into the caches to be written."""
+    def share(self, names: Iterable[RecordName], is_private: Callable[[Record[Any]], bool]) -> None:
+        """Puts these records and their layers into the caches to be written, but for the private ones."""
         for name in names if self._targets else ():
             for record in self._versions(name):
                 try:
-                    for target in self._targets:
+                    for target in () if is_private(record) else self._targets:
                         target.add(name, record)
                     break
                 except DamagedBlobError:

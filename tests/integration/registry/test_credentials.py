@@ -75,3 +75,18 @@ def test_a_failed_output_moves_no_tag_in_the_registry(project, registry):
     words = ["--push", "--image", f"{registry.host}/{project.image}", "--output", "oci-archive:out/image.tar"]
     assert "cannot write" in project.build(*words, verify=True, status=2).said
     assert not any(registry.manifests.values())
+
+
+def test_a_password_in_vars_reaches_no_shared_record_and_no_log(project, registry):
+    """Not even as a hash, from which it could be guessed."""
+    roles = {
+        "open": [{"copy": {"content": "x", "dest": "/open"}}],
+        "login": [{"command": "echo {{ db.password }}", "register": "said"}],
+        "quiet": [{"command": "test -n {{ db.password }}"}],
+    }
+    project.write({"roles": [*roles], "vars": {"db": {"password": "made-up-password"}}}, roles)
+    for _ in ("cold", "from the playbook's record"):
+        said = project.build("-vv", "--cache-to", f"{registry.host}/cache").said
+        assert "made-up-password" not in said and not holds(registry, project, "made-up-password")
+        shared = b"".join(blob for repository in registry.blobs.values() for blob in repository.values())
+        assert b"roles/open" in shared and b"var:db" not in shared and b'"steps"' not in shared

@@ -13,6 +13,7 @@ from ansible import constants
 
 from rolecast.cache.inputs import ABSENT, digest
 from rolecast.cache.paths import within
+from rolecast.masking import passwords_in
 from rolecast.provision.runner import describe, plugins, reads
 from rolecast.provision.runner.describe import plain
 from rolecast.provision.runner.host_facts import is_stand_in
@@ -23,7 +24,8 @@ from rolecast.provision.runner.trace import OFF, PLAYBOOK
 #: Settings that change what Ansible prints or how it connects, and no file.
 _NO_EFFECT = re.compile(
     r"colou?r|callback|display|verbos|warning|cow|ssh|connection|forks|timeout|log_|diff|retry|pipelining"
-    r"|host_key|strategy|galaxy|vault|caching|cache_plugin|_te?mp$|stats|task_path|^ansible_(config|home)$",
+    r"|host_key|strategy|galaxy|vault|caching|cache_plugin|_te?mp$|stats|task_path|^ansible_(config|home)$"
+    r"|_pass(word)?$",
     re.IGNORECASE,
 )
 #: Settings that rolecast makes anew for each run.
@@ -38,8 +40,10 @@ _OF_THIS_RUN = (
     "ansible_verbosity",
     "ansible_inventory_sources",
 )
-#: Variables that Ansible and its plugins read by themselves, with no template.
-_READ_DIRECTLY = re.compile(r"mitogen_.*|ansible_(?!(play|role|dependent_role|run|skip)_).*")
+#: Variables that Ansible and its plugins read by themselves, with no template. A container needs no password.
+_READ_DIRECTLY = re.compile(r"mitogen_.*|ansible_(?!(play|role|dependent_role|run|skip)_|\w*pass(word)?$).*")
+#: The sources of variables that the user did not give: a role's own files, and Ansible.
+_NOT_GIVEN = ("role ", "facts", "set_fact", "magic vars")
 
 
 class Fingerprints:
@@ -70,6 +74,16 @@ class Fingerprints:
     def holds_vault(self, name: str) -> bool:
         values = [scope[name] for scope in [self._variables, *self._scopes] if name in scope]
         return '{"vault":' in json.dumps(plain(values))
+
+    def holds_password(self, name: str) -> bool:
+        """Says whether the user gave a password in this variable, or in any if the name is "*"."""
+        given = {
+            key: self._variables[key]
+            for key in (self._sources if name == "*" else self._sources.keys() & {name})
+            if key in self._variables and not self._sources[key].startswith(_NOT_GIVEN)
+        }
+        scopes = [given, *self._scopes[2::3]]  # every third is a role's parameters
+        return any(passwords_in({k: v for k, v in each.items() if name in ("*", k)}) for each in scopes)
 
     def _one(self, name: str) -> str:
         kind, _, argument = name.partition(":")

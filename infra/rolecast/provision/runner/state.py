@@ -31,7 +31,7 @@ class RunnerState:
         self.trace = Trace(job, self.paths)
         self.journal = Journal(self.trace, self.paths, self.host_facts)
         self.downloads = Downloads(job, self.trace)
-        #: Variables that were set from a vault or under no_log.
+        #: Variables that were set from a vault or a password, or under no_log.
         self.sensitive: set[str] = set()
         #: The name of the task that is about to run, until its worker has told rolecast.
         self.unannounced = ""

@@ -1,6 +1,7 @@
 """Ansible's linear strategy, run for one step at a time."""
 
 import json
+import os
 import time
 from dataclasses import replace
 from typing import Any
@@ -9,6 +10,7 @@ from ansible import constants
 from ansible.executor.play_iterator import HostState, IteratingStates
 from ansible.plugins.strategy.linear import StrategyModule as Linear
 
+from rolecast.masking import passwords_in
 from rolecast.provision import messages
 from rolecast.provision.runner import compat, plugins, reads
 from rolecast.provision.runner.describe import roles_of
@@ -44,6 +46,14 @@ def _is_foreign_plugin(note: str) -> bool:
     if not note.startswith("plugin:") or (plugin := json.loads(note.partition(":")[2]))[0] == "modules":
         return False
     return bool((path := plugins.resolve(*plugin)) and plugins.origin(path) == plugins.FOREIGN)
+
+
+def _named(notes: set[str], *kinds: str) -> set[str]:
+    return {name for kind, _, name in (note.partition(":") for note in notes) if kind in kinds}
+
+
+def _reads_any(notes: set[str], variables: set[str]) -> bool:
+    return bool(variables and _named(notes, "var", "own") & {"*", *variables})
 
 
 class StepStrategy(Linear):  # type: ignore[misc]
@@ -144,13 +154,14 @@ class StepStrategy(Linear):  # type: ignore[misc]
             notes, started = notes | runner.trace.read_by_plugins, runner.started
         runner.hasher.newest, runner.file_vanished = 0, False
         inputs = fingerprints.of(sorted(n for n in notes if not n.startswith((UNTRACKED, DECRYPTED))))
+        is_private = self._read_a_password(notes, fingerprints)
         if self._read_a_secret(notes, fingerprints):
             self._hidden |= journal.names
         runner.sensitive.update(self._hidden)
         rerun_reason = journal.rerun_reason
         if self._hidden:
             task = next(iter(self._hidden.values()))
-            rerun_reason = f"the result of {task} may hold a vaulted or no_log value, and is not kept"
+            rerun_reason = f"the result of {task} may hold a secret, and is not kept"
         elif handler := next((each for each in iterator.handlers if each.notified_hosts), None):
             rerun_reason = f"another handler leaves {runner.describer.mention(handler)} notified"
         untracked = sorted(name.removeprefix(UNTRACKED) for name in notes if name.startswith(UNTRACKED))
@@ -162,15 +173,26 @@ class StepStrategy(Linear):  # type: ignore[misc]
             inputs_unchanged=runner.hasher.newest < started and not runner.file_vanished,
             idle=not runner.ran_a_task,
             downloads=runner.downloads.end(),
+            private=is_private,
         )
 
     def _read_a_secret(self, notes: set[str], fingerprints: Fingerprints) -> bool:
-        """Says whether the step read a vaulted value, or a variable that was set from one or under no_log."""
-        secret = reads.vaulted_names | self.runner.sensitive
-        variables = {name.partition(":")[2] for name in notes if name.startswith(("var:", "own:"))}
-        if DECRYPTED in notes or variables & secret or ("*" in variables and secret):
-            return True
-        return any(map(fingerprints.holds_vault, variables))
+        """Says whether the step read a vaulted value or a password."""
+        return (
+            DECRYPTED in notes
+            or _reads_any(notes, reads.vaulted_names)
+            or any(map(fingerprints.holds_vault, _named(notes, "var", "own")))
+            or self._read_a_password(notes, fingerprints)
+        )
+
+    def _read_a_password(self, notes: set[str], fingerprints: Fingerprints) -> bool:
+        """Says whether the step read a password, or a variable that was set from a secret or under no_log."""
+        with self.runner.trace.limited(OFF):
+            return (
+                _reads_any(notes, self.runner.sensitive)
+                or any(map(fingerprints.holds_password, _named(notes, "var", "own")))
+                or bool(passwords_in({name: os.environ.get(name) for name in _named(notes, "env")}))
+            )
 
     def _close_hidden(self) -> None:
         """Marks as secret the variables that the last task set, if it was under no_log."""
