@@ -67,7 +67,7 @@ class Runner:
     def __init__(self, folder):
         self.project, self.image, self.records = folder / "project", folder / "image", []
         self.image.mkdir()
-        self.host_env, self.connection = {}, "mitogen"
+        self.host_env, self.connection, self.pins = {}, "mitogen", PINS
 
     def write(self, files):
         for name, content in files.items():
@@ -131,7 +131,7 @@ class Runner:
             channel.send(messages.AskFingerprints(list(record.inputs)))
             if channel.receive(120).values == record.inputs and record.inputs_unchanged:
                 return messages.Restore(record.state)
-        return messages.RunTasks("1", PINS)
+        return messages.RunTasks("1", self.pins)
 
 
 @pytest.fixture

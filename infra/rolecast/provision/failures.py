@@ -43,7 +43,7 @@ _UNRESOLVED = re.compile(
 _NOT_LOCKED = re.compile(
     r"not in the lock|the lock has no|No package(\(s\))? matching|Unable to locate package|EAI_AGAIN"
     r"|installation candidate|No match for argument|No solution found"
-    r"|[Cc]onnection refused|unable to (access|connect)"
+    r"|Address family not supported|[Cc]onnection refused|unable to (access|connect)"
 )
 #: An overlay refuses to rename a folder of a lower layer. The group is that folder, if it is named.
 _RENAME_REFUSED = re.compile(

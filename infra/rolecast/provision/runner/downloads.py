@@ -4,11 +4,9 @@ import json
 import os
 import re
 import shlex
-import subprocess
 from pathlib import Path
 from typing import Any
 
-from ansible import constants
 from ansible.errors import AnsibleActionFail
 from ansible.module_utils.urls import Request
 
@@ -19,14 +17,14 @@ from rolecast.net.urls import without_secrets
 from rolecast.packages import git, url_hook
 from rolecast.provision.messages import Job
 from rolecast.provision.runner.compat import Function, around
+from rolecast.provision.runner.network import ControllerNetwork
 from rolecast.provision.runner.trace import OFF, Trace
 
-#: Under --locked, the commands that a step runs on the controller get proxies at which nothing answers.
-_NO_NETWORK = {
-    spelling: "" if name == "no" else "http://127.0.0.1:0"
-    for name in ("http", "https", "ftp", "all", "no")
-    for spelling in (f"{name}_proxy", f"{name}_proxy".upper())
-} | {"GIT_ALLOW_PROTOCOL": "file"}
+#: Modules that download through url_hook or not at all. On the controller they keep the network.
+_FETCH_ONLY_PINS = [
+    f"ansible.builtin.{name}"
+    for name in ("get_url", "uri", "unarchive", "file", "find", "slurp", "stat", "tempfile")
+]
 _SCP_ADDRESS = re.compile(r"([\w.-]+@[\w.-]+):/?")
 
 
@@ -38,9 +36,11 @@ class Downloads:
         self._log = Path(job.scratch, "download-log")
         self._trace = trace
         self._pins: dict[str, Any] = {"offline": False}
+        self._network = ControllerNetwork(trace)
 
     def begin(self, pins: dict[str, Any]) -> None:
         self._pins = pins
+        self._network.set_closed(pins["offline"])
         self._log.write_text("")
         self._pins_file.write_text(json.dumps({"version": 1, "receipts": str(self._log), **pins}))
 
@@ -51,21 +51,14 @@ class Downloads:
     def install(self) -> None:
         os.environ[url_hook.PINS_VARIABLE] = str(self._pins_file)
         url_hook.install(Request, "")  # for the lookup `url`
-
-        @around(subprocess.Popen, "__init__")
-        def start(original: Function, *args: Any, **options: Any) -> None:
-            """Closes the network for the commands of lookups. What fetches pins gives its own `env`."""
-            if self._pins["offline"] and options.get("env") is None:
-                with self._trace.limited(OFF):
-                    options["env"] = os.environ | _NO_NETWORK
-            original(*args, **options)
+        around(Request, "open")(self._network.opened)
 
     def pin_action(self, action: Any) -> None:
         """Holds a git task to its locked commit, and adapts other tasks to a step with no network."""
         task, is_offline = action._task, self._pins["offline"]
-        if is_offline and task.delegate_to in constants.LOCALHOST:
-            _set_variables(action, _NO_NETWORK)
-        if task.resolved_action == "ansible.builtin.git":
+        if task.resolved_action in _FETCH_ONLY_PINS:
+            around(action, "run")(self._network.opened)
+        elif task.resolved_action == "ansible.builtin.git":
             around(action, "run")(lambda run, **kwargs: self._clone(action, run, kwargs))
         elif task.resolved_action == "ansible.builtin.apt_repository" and is_offline:
             # apt is told of no sources. This module must still find them, to add its own.

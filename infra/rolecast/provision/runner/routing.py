@@ -93,7 +93,8 @@ def install(job: Job, trace: Trace) -> None:
             if executor._task.resolved_action not in _NEED_NO_HOST:
                 trace.note(UNTRACKED + "runs on the controller")
             with trace.limited(OFF):
-                return original(executor, variables, templar, "local")
+                # By its short name Mitogen would take it over, and start commands with the network open.
+                return original(executor, variables, templar, "ansible.builtin.local")
         if variables.get("ansible_python_interpreter") is None:  # delegated to a host that is not there
             variables.update(_host_variables())
         elif templar.template(variables["ansible_python_interpreter"]) in (

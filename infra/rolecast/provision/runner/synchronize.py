@@ -48,8 +48,6 @@ def run(runner: RunnerState, action: Any, variables: dict[str, Any]) -> Any:
         args["rsync_opts"] = [*options, "--blocking-io", "--rsh=" + shlex.quote(shell)]
         if not task.delegate_to:
             action._connection = connection_loader.get("ansible.builtin.local", action._play_context)
-        elif hasattr(action._connection, "on_action_run"):
-            action._connection.on_action_run(variables, task.delegate_to, action._loader.get_basedir())
         variables = variables | {"ansible_python_interpreter": sys.executable}
         try:
             return action._execute_module(MODULE, module_args=args, task_vars=variables)
