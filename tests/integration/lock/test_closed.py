@@ -8,6 +8,7 @@ import pytest
 from uv import find_uv_bin
 
 from loopback import deb_of, publish_repository, publish_wheel, tar_of
+from rolecast.runtime.paths import GATEWAY
 
 CONTROL = "Package: tool\nVersion: {}\nArchitecture: all\nMaintainer: none\nDescription: x\n"
 
@@ -159,3 +160,19 @@ def test_a_plain_build_adds_to_the_lock_and_moves_no_pin(project, site):
     assert after[:-1] == before and '"/second"' in after[-1]
     assert project.inside("cat /opt/first /opt/second") == "firstsecond"
     project.build("--locked")
+
+
+@pytest.mark.parametrize("user", ["root", "nobody"])
+def test_a_task_that_finds_the_gateway_gets_nothing_from_it(project, site, user):
+    """The pinned file is missing, so the gateway is at work."""
+    fetch = f"import urllib.request as r; r.urlopen('{site.publish('nightly', b'x')}')"
+    pinned = {"get_url": {"url": site.publish("pinned", b"y"), "dest": "/tmp/pinned"}}
+    other = {"command": {"argv": ["python3", "-c", fetch]}, "environment": {"http_proxy": GATEWAY}}
+    become = {"become": True, "become_user": user}
+    project.write({"tasks": [pinned | become]})
+    lock(project)
+    empty_cache(project)
+    site.requests.clear()
+    project.write({"tasks": [pinned | become, other | become]})
+    assert "403: This download is not in the lock" in project.build("--locked", status=2).said
+    assert "pinned" in str(site.requests) and "nightly" not in str(site.requests)

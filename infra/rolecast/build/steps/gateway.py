@@ -1,7 +1,8 @@
-"""An HTTP proxy for a sandbox that has no network. Only the package managers are told its address.
+"""An HTTP proxy for a sandbox that has no network. It serves only the package managers.
 
 They need it for locked files that the controller cannot find alone, since a lock holds no addresses.
-What they take through it is checked against the lock. runtime/agent/relay.py is the sandbox's end.
+What they take through it is checked against the lock. runtime/agent/relay.py is the sandbox's end, and
+refuses every other process.
 """
 
 import base64
