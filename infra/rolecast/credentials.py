@@ -40,8 +40,8 @@ _IN_HOMES = {
     ".kube/config": r"(?:client-key-data|token|password): *\S",
     ".cache/huggingface/token": _ANYTHING,
 }
-#: Shell patterns of paths, each with what such a file holds. A home lies at most three folders deep.
-FILES = {f"{'/*' * depth}/{name}": text for name, text in _IN_HOMES.items() for depth in (1, 2, 3)} | {
+#: Patterns of paths, each with what such a file holds.
+_FILES = {f"*/{name}": text for name, text in _IN_HOMES.items()} | {
     "/etc/apt/auth.conf": "password",
     "/etc/apt/auth.conf.d/*": "password",
     "/etc/apt/apt.conf.d/*": _LOGIN,
@@ -53,13 +53,25 @@ FILES = {f"{'/*' * depth}/{name}": text for name, text in _IN_HOMES.items() for 
     "/etc/gitconfig": _OF_GIT,
     f"{_HOST_KEY}*_key": "PRIVATE KEY",
 }
+#: Published packages are unpacked in these folders. Their tests' keys and logins open nothing.
+_OF_PACKAGES = r"/(?:(?:site|dist)-packages|node_modules|pkg/mod|registry/src)/"
 #: A regular expression for all those paths.
 PATHS = "|".join(
     [
-        "(?:/[^/.][^/]*){1,3}/(?:" + "|".join(map(re.escape, _IN_HOMES)) + ")",
-        *(re.escape(path) for path in FILES if path.startswith("/etc/")),
+        rf"(?=.*/\.)(?!.*{_OF_PACKAGES}).*/(?:" + "|".join(map(re.escape, _IN_HOMES)) + ")",
+        *(re.escape(path) for path in _FILES if path.startswith("/etc/")),
     ]
 ).replace(r"\*", "[^/]*")
+#: A command that prints at least those paths, each before a null byte. Some images lack `find`.
+LISTING = r"""walk() {
+  for path in "$1"/* "$1"/.[!.]*; do
+    [ -e "$path" ] || continue
+    case $path in /proc | /sys | /dev) continue ;; /etc/* | */.*) printf '%s\0' "$path" ;; esac
+    [ ! -d "$path" ] || [ -L "$path" ] || walk "$path"
+  done
+}
+if command -v find > /dev/null; then find / -xdev \( -path '/etc/*' -o -path '*/.*' \) -print0
+else walk ''; fi"""
 
 
 def files_among(texts: Mapping[str, str]) -> list[str]:
@@ -67,7 +79,7 @@ def files_among(texts: Mapping[str, str]) -> list[str]:
     return sorted(
         path
         for path, text in texts.items()
-        if any(fnmatch.fnmatchcase(path, glob) and re.search(FILES[glob], text[:READ]) for glob in FILES)
+        if any(fnmatch.fnmatchcase(path, glob) and re.search(_FILES[glob], text[:READ]) for glob in _FILES)
     )
 
 

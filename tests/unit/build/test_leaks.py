@@ -4,7 +4,9 @@ import bz2
 import gzip
 import io
 import lzma
+import os
 import re
+import subprocess
 import zipfile
 import zlib
 
@@ -15,7 +17,7 @@ from loopback import deb_of, tar_of
 from rolecast import credentials
 from rolecast.build.leaks import refuse_secrets
 from rolecast.errors import CheckError, StepError
-from rolecast.masking import Secrets
+from rolecast.masking import Secrets, passwords_in
 from rolecast.net.urls import tokens_in
 from rolecast.oci import tars
 from rolecast.oci.store import Store
@@ -81,6 +83,9 @@ def test_tokens_in_an_address(address, tokens):
         ("/root/.ssh/id_rsa.pub", "ssh-rsa AAAA", False),
         ("/root/.npmrc", "_authToken=${NPM_TOKEN}", False),
         ("/src/.git/config", "url = ssh://git@example.com/a", False),
+        ("/opt/team/ci/agents/one/.ssh/id_rsa", "made-up", True),
+        ("/root/.cache/checkouts/a/b/.git/config", "url = https://me:made-up@git.example/a", True),
+        ("/.netrc", "password x", True),
         ("/usr/lib/python3/dist-packages/tests/.netrc", "password x", False),
     ],
 )
@@ -88,6 +93,31 @@ def test_files_that_hold_credentials(path, text, is_credential):
     assert (
         bool(re.fullmatch(credentials.PATHS, path) and credentials.files_among({path: text})) == is_credential
     )
+
+
+@pytest.mark.parametrize("has_find", [True, False])
+def test_the_listing_reaches_any_depth(tmp_path, has_find):
+    (key := tmp_path / "a b/c/d/e/.ssh/id_rsa").parent.mkdir(parents=True)
+    key.touch()
+    script = credentials.LISTING.replace("find / ", 'find "$0" ').replace("walk ''", 'walk "$0"')
+    env = {"PATH": os.defpath if has_find else "/nonexistent"}
+    listed = subprocess.check_output(["/bin/sh", "-c", script, tmp_path], env=env, text=True).split("\0")
+    assert [path for path in listed if re.fullmatch(credentials.PATHS, path)] == [str(key)]
+
+
+@pytest.mark.parametrize(
+    ("variables", "found"),
+    [
+        ({"db_password": "1234", "users": [{"name": "dev", "password": "made-up"}]}, ["1234", "made-up"]),
+        ({"api_tokens": ["made-up"], "pin_pass": 471147}, ["471147", "made-up"]),
+        ({"index": "https://me:made-up@index.example"}, ["https://me:made-up@index.example"]),
+        ({"password_file": "pass.txt", "use_auth": True, "gpg_key": "0123456789AB", "token": ""}, []),
+        ({"repositories": [{"key": "https://apt.example/key.asc"}], "deploy_key": "~/.ssh/id_rsa"}, []),
+    ],
+)
+def test_passwords_among_variables(variables, found):
+    variables["again"] = variables
+    assert sorted(passwords_in(variables)) == found
 
 
 def test_only_a_waiver_that_names_the_file_lets_it_through():
