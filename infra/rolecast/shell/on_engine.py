@@ -35,6 +35,18 @@ class OnEngine:
         self.name, self.rootless = identity.address, identity.rootless
         self.remote, self.desktop = identity.remote, identity.desktop
 
+    def check_mounts(self, image: str, paths: Sequence[Path]) -> None:
+        """A remote engine may share them, as one beside a CI job does. It then shows the same inodes."""
+        for path in paths if self.remote else ():
+            options = ["--rm", "--pull=never", "--network=none", "--user=0", *self._security]
+            options += [f"--mount={terminal.mount_option(path, '/.probe', True)}", "--entrypoint=/bin/sh"]
+            said = terminal.call("run", *options, image, "-c", "stat -c %i:%Y /.probe >&2", check=False)
+            if f"{path.stat().st_ino}:{int(path.stat().st_mtime)}" not in said.split():
+                raise UsageError(
+                    f"the engine at {self.name} does not see this machine's {path}",
+                    "run rolecast on the engine's machine, or use a local engine or --runtime native.",
+                )
+
     def open_sandbox(self, image: str, volumes: Mapping[str, str]) -> Sandbox:
         return self.runtime.start(image, volumes=volumes)
 

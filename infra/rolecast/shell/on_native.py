@@ -26,6 +26,9 @@ class OnNative:
     def __init__(self, runtime: NativeRuntime) -> None:
         self.runtime, self._folders = runtime, runtime.launcher.folders
 
+    def check_mounts(self, image: str, paths: Sequence[Path]) -> None:
+        """They are always this machine's."""
+
     def open_sandbox(self, image: str, volumes: Mapping[str, str]) -> Sandbox:
         binds = {path: Bind(str(self._folders.kept_volume(name))) for path, name in volumes.items()}
         return self.runtime.start(image, binds=binds)

@@ -3,6 +3,7 @@
 import socket
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
 from rolecast.oci.image import Image
@@ -48,6 +49,9 @@ class Place(Protocol):
 
     @property
     def runtime(self) -> Runtime: ...
+
+    def check_mounts(self, image: str, paths: Sequence[Path]) -> None:
+        """Raises unless a container that mounts these paths would get this machine's files."""
 
     def open_sandbox(self, image: str, volumes: Mapping[str, str]) -> Sandbox:
         """Starts a scratch copy of an image as root. `volumes` maps folders to the names of kept volumes."""

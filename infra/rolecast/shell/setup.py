@@ -91,6 +91,12 @@ def prepare(
 ) -> ShellSetup:
     """Returns what a container of the image is to get. The caller holds the project's lock."""
     run = wishes.run
+    sources = [
+        project.top,
+        project.git_folder,
+        *(each.source for each in [*run.mounts, *wishes.login.mounts]),
+    ]
+    place.check_mounts(built.id, [source for source in sources if isinstance(source, Path)])
     targets = [*(mount.target for mount in run.mounts), str(project.top), str(project.git_folder or "/")]
     needs = Needs(
         caller=calling_user(place.rootless, run.devices),
