@@ -4,7 +4,7 @@ import uuid
 
 import pytest
 
-from rolecast.errors import SurroundingsError
+from rolecast.errors import SurroundingsError, UsageError
 from rolecast.oci.image import Image
 from rolecast.oci.store import Store
 from rolecast.prune import prune_cache
@@ -51,6 +51,20 @@ def build(engine, layer, tag, tmp_path):
 )
 def test_the_newer_tag_counts(build, tag, order):
     *_, newest = map(build, order)
+    assert NativeRuntime().inspect(tag).layers == newest
+
+
+def test_neither_counts_if_the_engine_kept_no_time(build, tag):
+    """Docker's classic store and Podman keep none for a pull or a load."""
+    build("native alone"), build("engine")
+    native = NativeRuntime()
+    ask = native.engine.link.ask
+    native.engine.link.ask = lambda *words, **query: ask(*words, **query) | {"Metadata": {}}
+    assert native.inspect(tag) is None
+    for use in (native.require, native.pull):
+        with pytest.raises(UsageError, match="cannot say which is newer"):
+            use(tag)
+    newest = build("native")
     assert NativeRuntime().inspect(tag).layers == newest
 
 
