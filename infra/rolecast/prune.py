@@ -139,7 +139,7 @@ def _sole_layers(tags: Sequence[Entry]) -> set[str]:
     def is_held(engine: Engine, entry: Entry) -> bool:
         if not (info := engine.inspect(entry.ref)):
             return False
-        return Image.of(info, 0) == Image.of(entry.info, 0) or is_superseded(entry, info, engine)
+        return Image.of(info, 0) == Image.of(entry.info, 0) or bool(is_superseded(entry, info, engine))
 
     if tags:
         with suppress(SurroundingsError):

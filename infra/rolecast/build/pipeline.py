@@ -9,6 +9,7 @@ from rolecast.build.failed import failed_ref, keep_failed
 from rolecast.build.finish import finish
 from rolecast.build.layers import make_layers
 from rolecast.build.progress import ImageResult
+from rolecast.build.secrets import is_private
 from rolecast.build.state import ImageState
 from rolecast.cache.inputs import ABSENT
 from rolecast.cache.paths import PathNames
@@ -80,7 +81,7 @@ def _publisher(build: Build) -> "Publisher | None":
 def _share_steps(build: Build) -> None:
     """Writes the steps to the caches of --cache-to. They serve others, whatever becomes of this image."""
     if build.builder.registries:
-        build.builder.registries.share(build.log.records)
+        build.builder.registries.share(build.log.records, lambda each: is_private(build.variant, each))
 
 
 def _unpinned(build: Build, state: ImageState) -> dict[str, str]:

@@ -67,6 +67,8 @@ class StepOutput(Result, frozen=True):
     unpinned: Sequence[Unpinned] = ()
     #: Whether it could have taken more than its artifacts, since it ran with the network open.
     had_network: bool = False
+    #: Whether it read a password, so that its record stays on this machine.
+    private: bool = False
     #: The files with credentials that a waiver let through.
     credentials: Sequence[str] = ()
     #: All that the steps so far have left outside their layers, if this step changed that.

@@ -95,9 +95,7 @@ def wishes(
     for device in filter(is_missing, run.devices):
         warn(f"going on without {device}, which this machine does not have")
     devices = [device for device in dict.fromkeys([*run.devices, *args.device]) if not is_missing(device)]
-    if place.remote:
-        warn(f"the engine at {place.name} mounts the folders of its own machine")
-    else:
+    if not place.remote:
         login = replace(login, mounts=[*login.mounts, lend_git_settings(project)])
     return Wishes(replace(run, devices=devices), args.gpus, getattr(args, "network", None), login)
 

@@ -121,18 +121,32 @@ def _file_in(url: str) -> str:
 
 @contextlib.contextmanager
 def _proxies(variables: dict[str, str] | None) -> Iterator[None]:
-    """Makes these the only proxy variables for the length of the block. None leaves them as they are."""
+    """Makes these the only proxy variables for the length of the block. None leaves them as they are.
+
+    The process also takes the name by which a sandbox's gateway knows its clients.
+    """
     if variables is None:
         yield
         return
     before = {name: os.environ.pop(name) for name in [*os.environ] if name.lower().endswith("_proxy")}
     os.environ.update(variables)
+    own_name = _rename("rolecast-fetch")
     try:
         yield
     finally:
+        _rename(own_name)
         for name in variables:
             del os.environ[name]
         os.environ.update(before)
+
+
+def _rename(name: str) -> str:
+    """Gives this process another name, where the system has /proc, and returns the former."""
+    with contextlib.suppress(OSError), open("/proc/self/comm", "r+b", buffering=0) as file:
+        former = file.read().rstrip().decode(errors="replace")
+        file.write(name.encode())
+        return former
+    return ""
 
 
 def _is_own_service(url: str) -> bool:

@@ -92,7 +92,7 @@ environment:
     echo 'PATH=/usr/bin:/bin; echo Welcome' > /etc/profile.d/zzz.sh
     echo 'umask 077' >> /root/.bashrc
     echo 'export TYPED=1' >> /etc/bash.bashrc
-    echo 'machine example.com password hunter22' > /root/.netrc
+    mkdir -p /srv/a/b/c/d; echo 'machine example.com password hunter22' | tee /srv/a/b/c/d/.netrc > /root/.netrc
     mkdir -p /opt/ccache/a /opt/open/stubs && chmod 777 /opt/open/stubs
     : > /etc/ssl/certs/ca-certificates.crt
     chmod 600 /usr/include/elf.h
@@ -111,8 +111,9 @@ environment:
     environment.search-paths[LD_LIBRARY_PATH]: [warn, empty element]
     environment.location[CUDA_HOME]: [warn, does not exist]
     environment.leftovers[API_TOKEN]: [fail, secret]
-    environment.leftovers[https_proxy]: [warn, proxy]
+    environment.leftovers[https_proxy]: [fail, proxy]
     environment.leftovers[/root/.netrc]: [fail, credentials]
+    environment.leftovers[/srv/a/b/c/d/.netrc]: [fail, credentials]
     system.locale: [fail, en_US.UTF-8.*locale-gen]
     system.time-zone: [warn, tzdata]
     system.certificates: [warn, ca-certificates]

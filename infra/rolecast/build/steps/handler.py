@@ -11,13 +11,12 @@ from rolecast import credentials, provides
 from rolecast.build.context import Build
 from rolecast.build.last_build import LastBuild
 from rolecast.build.progress import Status
-from rolecast.build.secrets import secret_inputs
+from rolecast.build.secrets import has_secret_input
 from rolecast.build.state import ImageState
 from rolecast.build.steps.lost_edits import lost_edits
 from rolecast.build.steps.prefetch import StandalonePrefetcher
 from rolecast.cache import keys, reasons
 from rolecast.cache.inputs import digest
-from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
 from rolecast.cache.results import PlaybookSteps, RecordedStep, StepOutput
 from rolecast.cache.work import CachedWork
@@ -130,7 +129,7 @@ class Steps:
         build, running = self._build, self._running
         assert running is not None
         name, inputs, project = running.step.name, step.inputs, str(build.variant.target.project)
-        read_a_secret = self._read_a_secret(inputs)
+        read_a_secret = has_secret_input(build.variant, inputs) or build.pool.secret_was_read()
         output, names_project = build.pool.finish_step(name, project.encode(), running.step.prefixes)
         self._screen(name, output, read_a_secret)
         if names_project or names_path(step.state.encode(), project.encode()):
@@ -210,6 +209,7 @@ class Steps:
             state=state,
             rerun=rerun,
             idle=step.idle,
+            private=step.private,
             artifacts=files,
             pinned=sorted({file.sha256 for file in files} & {pin.sha256 for pin in pins.pins}),
             unpinned=[replace(each, name=secrets.mask(each.name)) for each in output.unpinned],
@@ -246,13 +246,6 @@ class Steps:
         return pins.why_not_locked(
             pins.section(name), pins.lockable(name, output.artifacts), made, output.pinned
         )
-
-    def _read_a_secret(self, inputs: Mapping[str, str]) -> bool:
-        """Returns whether the running step may have read a secret, in the container or on the controller."""
-        variant = self._build.variant
-        sources, paths = secret_inputs(variant), PathNames(variant.target.project)
-        files = {paths.path(name.removeprefix("file:")) for name in inputs if name.startswith("file:")}
-        return not {*inputs, *files}.isdisjoint(sources) or self._build.pool.secret_was_read()
 
     def _screen(self, name: str, output: StepOutput, read_a_secret: bool) -> None:
         """Raises if a new layer holds a credential or a secret, and removes it from the store."""

@@ -62,13 +62,13 @@ class Engine:
         rows = self.link.ask(f"show the history of {ref}", "GET", f"/images/{ref}/history")
         return tuple(row.get("CreatedBy") or "" for row in reversed(rows or ()))
 
-    def last_tagged(self, ref: str) -> float:
-        """Returns when an image last got a tag, or else when it was made. 0 if the engine tells neither."""
-        found, times = self.link.ask(f"inspect {ref}", "GET", f"/images/{ref}/json"), [0.0]
-        for text in ((found.get("Metadata") or {}).get("LastTagTime"), found.get("Created")):
+    def was_tagged_since(self, ref: str, moment: float) -> bool | None:
+        """Returns whether an image last got a tag after a moment. None if the engine kept no time of that."""
+        found, times = self.link.ask(f"inspect {ref}", "GET", f"/images/{ref}/json"), [0.0, 0.0]
+        for n, text in enumerate([(found.get("Metadata") or {}).get("LastTagTime"), found.get("Created")]):
             with suppress(ValueError):
-                times.append(datetime.fromisoformat(text or "").timestamp())
-        return max(times)
+                times[n] = datetime.fromisoformat(text or "").timestamp()
+        return max(times) >= moment or (False if times[0] > 0 else None)
 
     def images(self, label: str) -> list[ImageInfo]:
         """Returns every image that has a label of this name."""

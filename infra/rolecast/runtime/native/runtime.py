@@ -68,6 +68,7 @@ class NativeRuntime:
         if info := self.inspect(ref) if ref else None:
             return info
         if self.engine:
+            self._refuse_doubt(ref)
             raise UsageError(
                 f'neither the engine nor the cache has an image "{ref}"', "build or pull it first."
             )
@@ -77,6 +78,7 @@ class NativeRuntime:
     def pull(self, ref: str, platform: str | None = None) -> None:
         from rolecast.registry.pull import pull
 
+        self._refuse_doubt(ref)
         try:
             info = pull(self.store, ref, platform or self.platform)
         except SurroundingsError as error:
@@ -169,15 +171,23 @@ class NativeRuntime:
             self.engine.sweep()
 
     def _find(self, ref: str) -> Entry | ImageInfo | None:
-        """Returns our own entry, or else what the engine says. If both have a tag, the newer counts."""
+        """Returns our own entry, or else what the engine says. Of two tags the newer counts, or neither."""
         if is_id(ref):
             return self.images.get(ref) or (self.engine.inspect(ref) if self.engine else None)
         theirs, own = self.engine.inspect(ref) if self.engine else None, self.images.get(ref)
         if not own or not all(map(self.store.find, own.info.layers)):
             return theirs
-        if self.engine and theirs and is_superseded(own, theirs, self.engine):
+        if not self.images.get(own.info.id):
             return theirs
-        return own if self.images.get(own.info.id) else theirs
+        superseded = is_superseded(own, theirs, self.engine) if self.engine and theirs else False
+        return None if superseded is None else theirs if superseded else own
+
+    def _refuse_doubt(self, ref: str) -> None:
+        if ref and self.engine and self.engine.inspect(ref) and not self._find(ref):
+            raise UsageError(
+                f"the engine and the cache each have a {ref}, and the engine cannot say which is newer",
+                f"build it again, or drop one with `docker rmi {ref}` or `rolecast prune --native-images`.",
+            )
 
     def _put(self, entry: Entry, refs: Sequence[str], engine_id: Callable[[str], str]) -> None:
         where = address() if self.engine else ""
@@ -204,14 +214,14 @@ class NativeRuntime:
                 stack.close()
 
 
-def is_superseded(own: Entry, theirs: ImageInfo, engine: Engine) -> bool:
-    """Returns whether the engine's image got the tag after our own did.
+def is_superseded(own: Entry, theirs: ImageInfo, engine: Engine) -> bool | None:
+    """Returns whether the engine's image got the tag after our own did, or None if nothing tells.
 
     If this engine answered when ours was set, any change since is newer. Otherwise the times decide.
     """
-    if theirs.id == own.engine_id:
+    if theirs.id == own.engine_id or Image.of(theirs, 0) == Image.of(own.info, 0):
         return False
-    return own.engine == address() or engine.last_tagged(theirs.id) >= own.tagged
+    return own.engine == address() or engine.was_tagged_since(theirs.id, own.tagged)
 
 
 @contextmanager

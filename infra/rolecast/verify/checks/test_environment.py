@@ -247,11 +247,9 @@ def test_harmful(image: ImageUnderTest) -> None:
 @image_only
 def test_leftovers(image: ImageUnderTest) -> None:
     """No proxy or credential of the machine that built the image was left in it."""
-    listing = (
-        f'for file in {" ".join(credentials.FILES)}; do [ ! -f "$file" ] || printf "%s\\0" "$file"; done'
-    )
-    paths = [path for path in image.run(listing).stdout.split("\0") if re.fullmatch(credentials.PATHS, path)]
-    reads = {path: f"head -c {credentials.READ} {shlex.quote(path)}" for path in paths}
+    listed = image.run(credentials.LISTING).stdout.split("\0")
+    paths = {path: shlex.quote(path) for path in listed if re.fullmatch(credentials.PATHS, path)}
+    reads = {path: f"test -f {word} && head -c {credentials.READ} {word}" for path, word in paths.items()}
     answers = image.run_all(reads.values()) if reads else {}
     files = credentials.files_among({path: answers[read].stdout for path, read in reads.items()})
     variables = credentials.variables_among(image.env)
@@ -264,9 +262,9 @@ def test_leftovers(image: ImageUnderTest) -> None:
     proxies = [n for n, value in image.env.items() if value and n not in found and PROXIES.fullmatch(n)]
     cause, fix = (
         f"The image's ENV names a proxy, in {', '.join(proxies)}.",
-        "Set proxies while building only.",
+        'Set proxies while building only. To drop that of a base, set it to "" under `config.env`.',
     )
-    faults += [Fault(cause, fix, Run(f"printenv {name}"), optional=True, subject=name) for name in proxies]
+    faults += [Fault(cause, fix, Run(f"printenv {name}"), subject=name) for name in proxies]
     raise_all(faults)
 
 
