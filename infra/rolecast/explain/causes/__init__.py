@@ -72,7 +72,7 @@ class Cause:
         """Returns the texts that the tables have for a match, or None if a table lacks its row."""
         texts: dict[str, str] = {}
         for group, table_name in self.lookup.items():
-            if not (row := _row(table_name, _groups(found)[group])):
+            if not (row := row_of(table_name, _groups(found)[group])):
                 return None
             texts |= row
         if "{package}" in self.cause or "{package}" in self.fix:
@@ -128,7 +128,8 @@ def _groups(found: re.Match[str]) -> dict[str, str]:
 
 
 @functools.lru_cache(maxsize=4096)
-def _row(table_name: str, name: str) -> dict[str, str]:
+def row_of(table_name: str, name: str) -> dict[str, str]:
+    """Returns the texts that a table has for a name, or none."""
     return next((row for names, row in table(table_name) if names.fullmatch(name)), {})
 
 

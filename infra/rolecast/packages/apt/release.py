@@ -27,14 +27,20 @@ class Release:
 
     def index(self, architecture: str) -> Download:
         """Returns the download of the xz-compressed list of the packages in `main`."""
-        folder = f"main/binary-{architecture}"
+        return self._file(f"main/binary-{architecture}", "Packages.xz", f"packages for {architecture}")
+
+    def contents(self, architecture: str) -> list[Download]:
+        """Returns the downloads of the gzipped lists of the files in those packages."""
+        return [self._file("main", f"Contents-{each}.gz", "list of files") for each in (architecture, "all")]
+
+    def _file(self, folder: str, file: str, what: str) -> Download:
         for entry in self.fields.get("SHA256", ()):
-            if entry["name"] == f"{folder}/Packages.xz":
+            if entry["name"] == f"{folder}/{file}":
                 # The address by hash stays valid while the mirror is being updated.
                 names = [f"by-hash/SHA256/{entry['sha256']}"] if self.fields.get("Acquire-By-Hash") else []
-                urls = tuple(f"{self.folder}/{folder}/{name}" for name in [*names, "Packages.xz"])
+                urls = tuple(f"{self.folder}/{folder}/{name}" for name in [*names, file])
                 return Download(f"{self.suite}/{entry['name']}", urls, entry["sha256"], int(entry["size"]))
-        raise SurroundingsError(f"Debian's {self.suite} has no packages for {architecture}")
+        raise SurroundingsError(f"Debian's {self.suite} has no {what}")
 
 
 def read_release(mirror: Mirror, suite: str) -> Release:

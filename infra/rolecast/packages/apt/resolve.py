@@ -16,7 +16,7 @@ from rolecast.packages.apt.release import Release, read_release
 #: Ansible's modules need Python, and its apt and pip modules a library each.
 _WANTED = ("apt", "ca-certificates", "python3", "python3-apt", "python3-packaging")
 #: What each release needs besides. Without usr-is-merged, Debian 12 takes a converter and all of Perl.
-_SUITES: dict[str, tuple[str, ...]] = {"trixie": (), "bookworm": ("usr-is-merged",)}
+SUITES: dict[str, tuple[str, ...]] = {"trixie": (), "bookworm": ("usr-is-merged",)}
 _ARCHITECTURES = {"linux/amd64": "amd64", "linux/arm64": "arm64", "linux/arm64/v8": "arm64"}
 
 
@@ -47,19 +47,12 @@ class Selection:
 
 def resolve(mirror: Mirror, suite: str, platform: str, progress: Callable[[str], None]) -> Selection:
     """Returns the newest of Debian's required packages, with apt and Python."""
-    if suite not in _SUITES:
+    if suite not in SUITES:
         raise UsageError(
             f'cannot make a base of Debian "{suite}"',
-            suggest(suite, _SUITES) or f"give {' or '.join(_SUITES)}, or name an image as the base.",
+            suggest(suite, SUITES) or f"give {' or '.join(SUITES)}, or name an image as the base.",
         )
-    if platform not in _ARCHITECTURES:
-        raise UsageError(f"cannot make a Debian base for {platform}", "give linux/amd64 or linux/arm64.")
-    progress(f"reading the indexes of {suite} at {without_secrets(mirror.url)}")
-    releases = _releases(mirror, suite, progress)
-    indexes = downloads.fetch([release.index(_ARCHITECTURES[platform]) for release in releases])
-    catalog = Catalog()
-    for release, index in zip(releases, indexes, strict=True):
-        catalog.add(lzma.decompress(index.read_bytes()).decode(errors="replace"), release.suite)
+    releases, catalog = read_catalog(mirror, suite, platform, progress)
     required = catalog.having("\nEssential: yes") + catalog.having("\nPriority: required")
     packages = (
         DebianPackage(
@@ -71,9 +64,29 @@ def resolve(mirror: Mirror, suite: str, platform: str, progress: Callable[[str],
             suite=fields["Suite"],
             path=fields["Filename"],
         )
-        for name, fields in catalog.closure([*required, *_WANTED, *_SUITES[suite]]).items()
+        for name, fields in catalog.closure([*required, *_WANTED, *SUITES[suite]]).items()
     )
     return Selection(tuple(release.suite for release in releases), tuple(packages))
+
+
+def read_catalog(
+    mirror: Mirror, suite: str, platform: str, progress: Callable[[str], None]
+) -> tuple[list[Release], Catalog]:
+    """Returns a suite's release and those of its updates, and all their packages."""
+    architecture = architecture_of(platform)
+    progress(f"reading the indexes of {suite} at {without_secrets(mirror.url)}")
+    releases = _releases(mirror, suite, progress)
+    indexes = downloads.fetch([release.index(architecture) for release in releases])
+    catalog = Catalog()
+    for release, index in zip(releases, indexes, strict=True):
+        catalog.add(lzma.decompress(index.read_bytes()).decode(errors="replace"), release.suite)
+    return releases, catalog
+
+
+def architecture_of(platform: str) -> str:
+    if platform not in _ARCHITECTURES:
+        raise UsageError(f"cannot make a Debian base for {platform}", "give linux/amd64 or linux/arm64.")
+    return _ARCHITECTURES[platform]
 
 
 def _releases(mirror: Mirror, suite: str, progress: Callable[[str], None]) -> list[Release]:

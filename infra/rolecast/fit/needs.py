@@ -1,0 +1,103 @@
+"""Reads what a failed configure step lacks from its output."""
+
+import functools
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+#: Where the error begins, in the order in which they are sought. Without any, it is the output's end.
+_ERROR_STARTS = (
+    r"^ *CMake Error",
+    r"^ *(?:\S+: )?ERROR: (?!Failed building|Could not build)",
+    r"^ *configure: error:",
+)
+#: What CMake prints between its errors.
+_NOT_ERROR = re.compile(
+    r"^ *-- .*|^( *)CMake (?:\w+ )?Warning.*(?:\n(?:\1 .*)?$)*|^( *)Call Stack.*(?:\n\2 .*)*", re.M
+)
+_LAST_LINES, _LONGEST_ERROR, _LONGEST_LINE = 30, 8000, 400
+#: A failed probe that the error does not name counts only if it is one of the last this many lines.
+_NEAR_LINES = 6
+#: What differs between two runs of one failure.
+_VOLATILE = re.compile(r"/tmp/\S+|\S*(?:TryCompile|cmTC_|mesonpy-|pip-)\S*|[\d.]+ ?m?s\b")
+
+
+@dataclass(frozen=True)
+class Need:
+    """Something that a configure step did not find."""
+
+    #: One of the kinds in needs.yaml.
+    kind: str
+    name: str
+    #: The least version that will do, if the output names one.
+    version: str = ""
+    #: Which components or files of it are missing, if the output says so.
+    part: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.name} {self.version}".strip()
+
+
+@dataclass(frozen=True)
+class Failure:
+    """A failed run of the configure step."""
+
+    command: str
+    output: str
+    #: The part of the output that reports the error.
+    error: str
+    #: The likeliest first.
+    needs: tuple[Need, ...]
+
+    def is_past(self, earlier: "Failure", need: Need) -> bool:
+        """Returns whether this run got what the earlier one needed, and then failed in another way."""
+        same = [each for each in self.needs if each.name.lower() == need.name.lower() and each.kind != "word"]
+        if any(each.part == need.part or (each.version and not each.part) for each in same):
+            return False
+        return self._signature != earlier._signature
+
+    @property
+    def _signature(self) -> tuple[str, list[str]]:
+        return self.command, _VOLATILE.sub("", self.error).split()
+
+
+def read_failure(command: str, output: str) -> Failure:
+    """Returns a command's error, and the things whose absence could have caused it."""
+    output = "\n".join(line[:_LONGEST_LINE] for line in re.sub(r"\x1b\[[\d;]*m", "", output).splitlines())
+    starts = (found.start() for each in _ERROR_STARTS if (found := re.search(each, output, re.MULTILINE)))
+    tail = "\n".join(output.splitlines()[-_LAST_LINES:])
+    start = next(starts, len(output) - len(tail))
+    error = re.sub(r"\n\s*\n", "\n", _NOT_ERROR.sub("", output[start:])).strip("\n")[:_LONGEST_ERROR]
+    probes = [line.strip() for line in reversed(output[:start].splitlines()) if line.strip()]
+    failed = [(number, need) for number, line in enumerate(probes) for need in _needs_in(line, "probe")]
+    words = re.findall(r"[a-z][\w+-]*\w\+*", re.sub(r"\S*/\S*", "", error.lower()))
+    stems = set(map(_stem, words))
+    needs = [
+        *_needs_in(" ".join(error.split()), "error"),
+        *(need for _, need in failed if _stem(need.name) in stems),
+        *(need for number, need in failed if number < _NEAR_LINES),
+        *(Need("word", word) for word in words[:40]),
+    ]
+    return Failure(command, output, error, tuple(dict.fromkeys(needs)))
+
+
+def _stem(name: str) -> str:
+    """Returns what libfoo, foo-2.0 and foo/bar.h have in common."""
+    return re.split(r"[^a-z]", name.lower().removeprefix("lib"))[0] or name
+
+
+def _needs_in(text: str, section: str) -> Iterator[Need]:
+    for kind, patterns in _patterns()[section].items():
+        for found in (found for pattern in patterns for found in re.finditer(pattern, text)):
+            yield Need(kind, **{group: value.strip() for group, value in found.groupdict("").items()})
+
+
+@functools.cache
+def _patterns() -> dict[str, dict[str, list[str]]]:
+    sections: dict[str, dict[str, list[str]]] = yaml.safe_load(
+        Path(__file__).with_suffix(".yaml").read_bytes()
+    )
+    return sections
