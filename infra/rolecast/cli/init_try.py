@@ -20,7 +20,7 @@ _DOWNLOADS = ("network-no-dns", "network-unreachable", "cmake-download-failed")
 
 
 def run(draft: Draft, spec: Path) -> Outcome:
-    """Adds to the spec what its configure step lacks. If that passes then, the image is verified and tagged."""
+    """Adds to the spec what its configure step lacks. Once that passes, verifies and tags the image."""
 
     def save(draft: Draft) -> None:
         write_file(spec, [draft.as_yaml().encode()])
