@@ -30,6 +30,7 @@ FILES = {
     "usr/local/bin/fetcher": "#!/bin/sh\n. /usr/lib/fetcher.sh\necho fetcher 1.2",
     "usr/lib/fetcher.sh": '[ -z "$FETCHER_RC" ] || exit 2',
     f"{SITE}/hook.pth": "import os; os.environ.get('HOOK_MODE') and os._exit(3)",
+    f"{SITE}/parts.pth": "import os; os.environ.get('PART_' + 'ONE') and os._exit(3)",
     "opt/modules": "-> /lib/linked",
     f"{SITE}/jax.py": JAX,
 }
@@ -39,6 +40,7 @@ HARMFUL = {
     "an absent tool is expected": ({}, {}, {"expect": {"fetcher": "1", "absent": ""}}),
     "a variable stops an expected tool": ({}, {"FETCHER_RC": "/gone"}, {}),
     "a variable stops Python": ({}, {"HOOK_MODE": "1"}, {}),
+    "a variable whose name is put together": ({}, {"PART_ONE": "1"}, {}),
     "a variable stops a framework": ({}, {"JAX_MODE": "1"}, {}),
     "a package that a framework looks for": ({f"{SITE}/optional.py": ""}, {}, {}),
     "a framework's plugin": ({f"{SITE}/extra-1.dist-info/entry_points.txt": "[jax_plugins]\na = a"}, {}, {}),

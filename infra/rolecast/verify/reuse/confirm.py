@@ -78,7 +78,12 @@ def _may_be_read(image: "ImageUnderTest", variables: Collection[str]) -> bool:
     # The variables that the frameworks' checks name concern only them: see `slow_groups_reading`.
     if any(word.search(code) for name, code in checks.items() if "framework" not in name):
         return True
-    return not image.probe("readers", "\n".join(variables)).ok
+    # A program may put a name together from its start, as in TEAM_$key or TEAM_%s.
+    starts = {name[: end.end()] for name in variables for end in re.finditer(r"(?<=[^_])_", name)}
+    shortest = {re.sub(r"(?<=[^_]_).*", "", name) for name in variables}
+    in_text = [rf"\b{each}\b" for each in (*variables, *starts)]
+    in_others = [*variables, *(f"{start}[%{{$]" for start in starts)]  # linkers, Go and Rust join strings
+    return not image.probe("readers", *map("\n".join, (shortest, in_text, in_others))).ok
 
 
 def _adds_plugin(image: "ImageUnderTest", edit: Edit) -> bool:
