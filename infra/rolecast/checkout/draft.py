@@ -9,6 +9,7 @@ import yaml
 
 from rolecast.checkout import offers
 
+SUITE = "trixie"
 #: The roles in order: those that change most often go last.
 _ROLE_ORDER = (
     *("install_deps_tools", "clang-17", "bazel", "cuda", "oneAPI"),
@@ -85,7 +86,7 @@ class Draft:
 
     def as_yaml(self) -> str:
         roles = sorted(self.roles, key=_ROLE_ORDER.index)
-        lines = [_line("base: {debian: trixie}", "as in the shipped images"), "roles:"]
+        lines = [_line(f"base: {{debian: {SUITE}}}", "as in the shipped images"), "roles:"]
         lines += [_line(f"  - {_ENTRIES.get(role, role)}", self.roles[role]) for role in roles]
         lines += ["vars:"] * bool(self.variables or self.lists)
         lines += [_line(f"  {name}: {_literal(value)}", why) for name, (value, why) in self.variables.items()]

@@ -28,12 +28,18 @@ def columns(step: str, status: str, rest: str) -> str:
 class Display(Reporter):
     """Prints a command's progress. Use it in a `with` block, which clears the moving rows at its end."""
 
-    def __init__(self, quiet: bool = False, show_steps: bool = True, only_if_busy: bool = False) -> None:
-        """With `quiet`, only warnings and findings are printed.
+    def __init__(
+        self,
+        quiet: bool = False,
+        show_steps: bool = True,
+        show_tasks: bool = True,
+        only_if_busy: bool = False,
+    ) -> None:
+        """With `quiet`, only warnings and findings are printed. `show_tasks` is for a log.
 
         With `only_if_busy`, the images' lines wait until there is work or a warning, and are dropped if not.
         """
-        self.quiet, self.show_steps = quiet, show_steps
+        self.quiet, self.show_steps, self.show_tasks = quiet, show_steps, show_tasks
         is_terminal = sys.stderr.isatty() and os.environ.get("TERM") != "dumb" and not os.environ.get("CI")
         self.is_live = is_terminal and not quiet
         self._held: list[str] | None = [] if only_if_busy else None
@@ -135,7 +141,7 @@ class ImageProgress:
         self._task, self._detail, self._logged = name, "", time.monotonic()
         self._display.release()
         self._display.animate()
-        if not self._display.is_live:
+        if self._display.show_tasks and not self._display.is_live:
             self.say(f"{self._step:<{_STEP_WIDTH}} - {name}" if self._step else name)
 
     def task_progress(self, text: str) -> None:

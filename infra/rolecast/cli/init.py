@@ -34,11 +34,19 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--config", action="append", default=[], metavar="NAME", help="a Bazel config that its build uses"
     )
+    parser.add_argument(
+        "--try",
+        action="store_true",
+        dest="tries",
+        help="build, run the checkout's configure step in a sandbox, add what is missing, and repeat",
+    )
 
 
 def run(args: argparse.Namespace) -> Outcome:
     if args.config and not args.project:
         raise UsageError("--config names a config of a checkout", "give --project too.")
+    if args.tries and not args.project:
+        raise UsageError("--try runs the configure step of a checkout", "give --project too.")
     schema = json_schema()
     schema_text = json.dumps(schema, indent=2)
     if args.schema:
@@ -59,8 +67,16 @@ def run(args: argparse.Namespace) -> Outcome:
             file.write(content)
     for note in notes:
         show(f"note: {note}")
-    show("next: `rolecast build` makes the image, and `rolecast shell` enters it.")
-    return Outcome(0, {"files": [*map(str, files)], "notes": notes}, "\n".join(map(str, files)))
+    tried = Outcome(0, {})
+    if not args.tries:
+        show("next: `rolecast build` makes the image, and `rolecast shell` enters it.")
+    else:
+        from rolecast.cli import init_try
+
+        if not (tried := init_try.run(draft, SPEC)).status:
+            show("next: `rolecast shell` enters the image.")
+    document = {"files": [*map(str, files)], "notes": notes, **tried.document}
+    return Outcome(tried.status, document, "\n".join(map(str, files)))
 
 
 def _spec_from_shipped(name: str) -> str:
