@@ -42,7 +42,7 @@ def providers(tmp_path):
         (Need("cmake", "OGG"), ["libogg-dev"]),
         (
             Need("cmake", "Boost", part="Boost_INCLUDE_DIR program_options"),
-            ["libboost-dev libboost-program-options-dev"],
+            ["libboost-dev libboost-program-options-dev", "libboost-dev"],
         ),
         (Need("pkg-config", "vte-2.91"), ["libvte-2.91-dev"]),
         (Need("pkg-config", "old"), ["libold-dev"]),
