@@ -1,7 +1,6 @@
 """Finds locked files: in the cache, in a vendor folder, or where their package manager says."""
 
 import os
-import threading
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from multiprocessing.pool import ThreadPool
@@ -22,8 +21,6 @@ from rolecast.packages.managers import LOCKABLE
 
 #: A vendor folder holds each file as FORMAT/SHA256/NAME.
 _FORMAT = "v1"
-#: A lock for each hash, so that a step waits for a file that is being fetched early.
-_FETCHING: dict[str, threading.Lock] = {}
 
 
 class ArtifactFetcher:
@@ -39,16 +36,6 @@ class ArtifactFetcher:
         with ThreadPool(8) as pool:
             paths = pool.map(self._find_one, wanted)
         return {file: path for file, path in zip(wanted, paths, strict=True) if path}
-
-    def start_finding(self, files: Sequence[Artifact]) -> None:
-        """Fetches files into the cache in the background. The step that needs one reports its failure."""
-
-        def work() -> None:
-            with suppress(SurroundingsError, OSError):
-                self.find(absent)
-
-        if absent := [file for file in files if not cached_path(file).exists()]:
-            threading.Thread(target=work, name="early downloads", daemon=True).start()
 
     def keep(self, files: Sequence[Artifact]) -> list[Artifact]:
         """Fills the cache, and returns the files that the controller cannot reach.
@@ -79,10 +66,6 @@ class ArtifactFetcher:
         return found
 
     def _find_one(self, file: Artifact) -> Path | None:
-        with _FETCHING.setdefault(file.sha256, threading.Lock()):
-            return self._search(file)
-
-    def _search(self, file: Artifact) -> Path | None:
         if file.kind == "git":
             return self._search_snapshot(file)
         with suppress(NotFoundError):

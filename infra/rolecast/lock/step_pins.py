@@ -1,6 +1,6 @@
 """The part of a lock that one step follows, in the form that each package manager understands."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -30,8 +30,8 @@ class StepPins:
     offline: bool = False
 
     @classmethod
-    def for_step(cls, pins: Pins, step: str, done: Collection[str] | None = None) -> "StepPins":
-        """Fetches a step's locked files. Given the sections that are `done`, it starts on the others' too."""
+    def for_step(cls, pins: Pins, step: str) -> "StepPins":
+        """Fetches a step's locked files."""
         if pins.locked is None:
             return cls()
         from rolecast.lock.fetcher import ArtifactFetcher
@@ -39,10 +39,6 @@ class StepPins:
         section, is_closed = pins.section(step), pins.is_closed(step)
         fetcher, files = ArtifactFetcher(pins.offline), pins.lockable(step, pins.files(section))
         local_files = fetcher.require(files) if pins.offline else fetcher.find(files)
-        if done is not None and not pins.offline:
-            later = [f for name in pins.locked.steps.keys() - {section, *done} for f in pins.files(name)]
-            early = [kind for kind, manager in LOCKABLE.items() if manager.is_fetched_early]
-            fetcher.start_finding([file for file in later if file.kind in early])
         versions = files if is_closed else pins.lockable(step, pins.versions(section))
         versions = [pin for pin in versions if pin.kind in LOCKABLE]  # not the images to copy from
         return cls(versions, local_files, pins.is_whole(section), is_closed, pins.offline is not None)

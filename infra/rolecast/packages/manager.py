@@ -53,8 +53,6 @@ class PackageManager:
     logs: Sequence[str] = ()
     #: Whether a step that the spec lists under `unpinned` takes these files afresh.
     floats_if_unpinned = False
-    #: Whether to fetch a later step's locked files early. False if such steps often stay cached.
-    is_fetched_early = False
     #: A shell command that runs in the background for as long as the container does.
     service = ""
     #: If the image has this file, `hook` is run before and after each step.
@@ -93,10 +91,6 @@ class PackageManager:
     def addresses(self, file: Artifact) -> list[str]:
         """Returns the places where the controller may find a locked file."""
         return [file.url] if file.url.startswith(("http://", "https://")) else []
-
-    def fetch_early(self, python: str, files: Sequence[Artifact]) -> list[str] | None:
-        """Returns a command that fetches files for a later step while this one runs, if it has one."""
-        return None
 
     def files_to_read(self, written: Sequence[str]) -> list[str]:
         """Returns the files, besides `logs`, whose texts `downloads` needs."""

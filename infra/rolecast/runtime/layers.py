@@ -49,11 +49,6 @@ class LayerWriter:
     def close(self) -> None:
         self.agent.close()
 
-    def discard(self) -> None:
-        """Deletes what the layers hold, so that the engine is quicker to remove the container."""
-        if self.agent.is_idle:
-            self.agent.ask("discard")
-
     def take(
         self,
         start_below: Callable[[], AbstractContextManager[Sandbox]] | None = None,

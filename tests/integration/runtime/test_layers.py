@@ -123,17 +123,6 @@ def test_only_the_agent_is_heard_on_the_shortcut(engine, base_image, monkeypatch
         assert line.ask("save_lists", needles=[])["empty"]
 
 
-def test_discarding_deletes_what_the_layers_hold_and_nothing_in_a_volume(engine, base_image, tmp_path):
-    with (
-        engine.start(base_image, volumes={"/t/kept": ""}) as container,
-        closing(LayerWriter(container, Store(tmp_path), EPOCH)) as layers,
-    ):
-        container.run(["sh", "-c", "mkdir -p /t/a/b; touch /t/a/b/c /t/kept/c; ln -s kept /t/link"])
-        layers.take()
-        layers.discard()
-        assert container.run(["find", "/t"]).stdout.split() == [b"/t", b"/t/kept", b"/t/kept/c"]
-
-
 def names_in(store, layer):
     with tarfile.open(store.path(layer.digest)) as tar:
         return tar.getnames()

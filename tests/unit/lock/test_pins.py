@@ -1,5 +1,4 @@
 import hashlib
-import threading
 
 import pytest
 
@@ -8,7 +7,6 @@ from rolecast.lock.changes import changes
 from rolecast.lock.fetcher import ArtifactFetcher
 from rolecast.lock.file import LockedImage, read_lock, write_lock
 from rolecast.lock.pins import Pins
-from rolecast.lock.step_pins import StepPins
 from rolecast.net.artifacts import Artifact
 
 #: As the first release wrote it. Every later one must read it.
@@ -125,22 +123,3 @@ def test_a_plus_in_a_pool_path_is_encoded(site, tmp_path, monkeypatch):
     site.publish(f"debian/{file.file}", b"g++")
     ArtifactFetcher().require([file])
     assert site.requests == ["/debian/pool/main/g/gcc/g%2B%2B_1%2Bb1.deb"]
-
-
-def test_a_later_steps_packages_are_fetched_early_and_once(site, tmp_path, monkeypatch):
-    monkeypatch.setenv("ROLECAST_CACHE_DIR", str(tmp_path / "cache"))
-    monkeypatch.setenv("ROLECAST_DEBIAN_MIRROR", site.url)
-    steps = {}
-    for name in ("done", "now", "later"):
-        site.publish(f"pool/{name}.deb", name.encode())
-        steps[name] = [
-            Artifact("apt", name, "1", hashlib.sha256(name.encode()).hexdigest(), f"pool/{name}.deb")
-        ]
-    before, pins = set(threading.enumerate()), Pins(LockedImage("x", (), steps))
-    StepPins.for_step(pins, "now", done=["done"])
-    for thread in set(threading.enumerate()) - before:
-        if thread.name == "early downloads":
-            thread.join()
-    assert site.requests == ["/pool/now.deb", "/pool/later.deb"]
-    assert list(StepPins.for_step(pins, "later").local_files) == steps["later"]
-    assert len(site.requests) == 2

@@ -2,16 +2,15 @@
 
 import itertools
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, closing
 
 from rolecast import credentials, provides
 from rolecast.build.builder import Builder
 from rolecast.build.steps import lent_python
 from rolecast.cache.results import AptLists, StepOutput
-from rolecast.errors import RolecastError, SurroundingsError
+from rolecast.errors import SurroundingsError
 from rolecast.lock.step_pins import StepPins
 from rolecast.masking import Secrets
-from rolecast.net.artifacts import Artifact
 from rolecast.oci.image import Image
 from rolecast.oci.tars import END, member, tar_of
 from rolecast.packages import host, managers
@@ -77,12 +76,6 @@ class StepContainer:
             self._check(["/bin/sh", "-c", f"rm -r {LOCKED} && mkdir {LOCKED}"], "clear the locked files")
             self._container.put(LOCKED, pins.archive())
 
-    def fetch_early(self, python: str, files: Sequence[Artifact]) -> None:
-        """Starts to download, in the background, files that later steps are likely to need."""
-        for manager in MANAGERS.values():
-            if command := manager.fetch_early(python, [file for file in files if file.kind == manager.name]):
-                self.spawn(command).close()
-
     def watch(self, python: str, earlier: str = "") -> None:
         """Puts back what earlier steps left outside their layers, and starts to track changes."""
         self._python = python
@@ -147,8 +140,7 @@ class StepContainer:
     def close(self) -> None:
         try:
             if self._layers:
-                with closing(self._layers), suppress(RolecastError):  # the engine does it too, only slower
-                    self._layers.discard()
+                self._layers.close()
         finally:
             self._container.close()
             if self._gateway:

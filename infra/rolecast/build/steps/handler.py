@@ -184,7 +184,7 @@ class Steps:
         build.log.start(step.name, why, step.roles)
         if step.standalone_follows and self._prefetcher:
             self._prefetcher.start()
-        pins = StepPins.for_step(build.pins, step.name, None if is_standalone else state.artifacts)
+        pins = StepPins.for_step(build.pins, step.name)
         self._running = _Running(step, work, below, pins)
         container = build.pool.expect_step(
             below, None if is_standalone else state.apt_lists, state.python, pins

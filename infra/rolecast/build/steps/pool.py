@@ -15,7 +15,6 @@ from rolecast.errors import Cancelled, SurroundingsError
 from rolecast.lock.pins import Pins
 from rolecast.lock.step_pins import StepPins
 from rolecast.masking import Secrets
-from rolecast.net.artifacts import Artifact
 from rolecast.oci.image import Image
 from rolecast.runtime import Process
 
@@ -40,8 +39,6 @@ class ContainerPool:
     def __init__(self, builder: Builder, secrets: Secrets, pins: Pins) -> None:
         self._builder, self._secrets, self._pins = builder, secrets, pins
         self._step_pins = StepPins()
-        #: What later steps downloaded in the last build. The next container fetches it in the background.
-        self.likely_downloads: Sequence[Artifact] = ()
         self._images = ExitStack()
         self._loader = ThreadPoolExecutor(1)
         self._remover = ThreadPoolExecutor(2)
@@ -89,9 +86,6 @@ class ContainerPool:
             )
             self._container.prepare(python, lists)
             self._container.write_pins(self._step_pins)
-            if python and not self._pins.locked:  # a lock's files are fetched by the controller
-                self._container.fetch_early(python, self.likely_downloads)
-                self.likely_downloads = ()
             return self._container
 
     def warm_up(self, image: Image, lists: AptLists | None, python: str) -> None:

@@ -42,7 +42,6 @@ class WarmStart:
             return
         for step in steps[:first]:
             state = state.after(step.name, step.output, self._build.pins)
-        self._build.pool.likely_downloads = [f for step in steps[first + 1 :] for f in step.output.artifacts]
         self._build.pool.warm_up(state.image, state.apt_lists, state.python)
 
     def remember(self, history: Sequence[RecordedStep], first_run: int | None) -> None:

@@ -1,4 +1,4 @@
-"""apt's hooks, which run in the container as `hook.py WORK fetch|keep|early`.
+"""apt's hooks, which run in the container as `hook.py WORK fetch|keep`.
 
 WORK/downloads/apt holds packages under their SHA-256, for every build on this engine. apt's own folder
 stays where it is and holds only what a step asked for, since roles look there. Each package that is
@@ -170,18 +170,8 @@ def is_installing() -> bool:
     return False
 
 
-def early(work: str, *words: str) -> None:
-    """Downloads and inflates the packages of a later step. `words` are a hash and an address for each."""
-    folder = f"{work}/downloads/apt"
-    urls = {words[n]: words[n + 1] for n in range(0, len(words), 2)}
-    if missing := {digest: url for digest, url in urls.items() if not os.path.isfile(f"{folder}/{digest}")}:
-        os.nice(10)
-        with start_inflating(work, "early") as inflater:
-            download(folder, missing, inflater)
-
-
 def download(
-    folder: str, urls: dict[str, str], inflater: IO[bytes], on_progress: Callable[..., object] = dict
+    folder: str, urls: dict[str, str], inflater: IO[bytes], on_progress: Callable[..., object]
 ) -> None:
     """Downloads packages over several connections, where apt would use one, and passes each on as it lands.
 
@@ -230,5 +220,4 @@ def is_complete(deb: str) -> bool:
 
 
 if __name__ == "__main__":
-    actions: dict[str, Any] = {"fetch": fetch, "keep": keep, "early": early}
-    actions[sys.argv[2]](sys.argv[1], *sys.argv[3:])
+    {"fetch": fetch, "keep": keep}[sys.argv[2]](sys.argv[1])

@@ -19,15 +19,12 @@ from rolecast.runtime.paths import LOCKED, WORK
 LOG, HISTORY, PLANNED = f"{WORK}/apt-log", "/var/log/apt/history.log", f"{WORK}/apt-planned"
 _ARCHIVES = "/var/cache/apt/archives/"
 _HERE = Path(__file__).parent
-#: Bounds the command line of `fetch_early`.
-_MOST_EARLY = 1000
 
 
 class Apt(PackageManager):
     name = "apt"
     install_command = "apt-get install"
     logs = (LOG, HISTORY, PLANNED)
-    is_fetched_early = True
 
     def environment(self, user: str) -> dict[str, str]:
         return {"APT_CONFIG": f"{WORK}/apt.conf", "DEBIAN_FRONTEND": "noninteractive"}
@@ -86,10 +83,6 @@ class Apt(PackageManager):
         archives = [mirror.url_of("-security" if file.is_security_update else "")] if mirror else []
         archives += os.environ.get("ROLECAST_DEBIAN_SNAPSHOT", "").split()
         return [*super().addresses(file), *(pool_url(archive, file.file) for archive in archives)]
-
-    def fetch_early(self, python: str, files: Sequence[Artifact]) -> list[str] | None:
-        words = [word for file in files if file.url.startswith("http") for word in (file.sha256, file.url)]
-        return [*self.hook(python, "early"), *words[: 2 * _MOST_EARLY]] if words else None
 
     def downloads(self, texts: Mapping[str, str], written: Sequence[str]) -> Iterable[Artifact | Unpinned]:
         debs = [*map(_artifact, _entries(texts))]

@@ -1,6 +1,6 @@
 """Inflates Debian packages ahead of dpkg, on other cores, and keeps the results for later builds.
 
-It runs in the container as `payloads.py WORK arriving|early|install`, and reads a line of JSON for each
+It runs in the container as `payloads.py WORK arriving|install`, and reads a line of JSON for each
 package: its SHA-256 and its path. A payload is kept as WORK/downloads/apt-inflated/SHA256/CRC32, and is
 checked against that CRC at every use. Whatever fails here, dpkg inflates the package itself. Python 3.8's
 standard library only.

@@ -24,7 +24,6 @@ class Rpm(PackageManager):
     install_command = "dnf install"
     installation_files = r".*/\.?rpm(?:db)?/(?:rpmdb\.sqlite|Packages|Packages\.db)"
     logs = (LOG, INSTALLED)
-    is_fetched_early = True
     hook_if = "/etc/dnf/dnf.conf"
 
     def files(self, python: str | None) -> dict[str, bytes]:

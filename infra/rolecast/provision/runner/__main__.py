@@ -1,6 +1,5 @@
 """Starts the runner: `python -m rolecast.provision.runner JOB`."""
 
-import gc
 import json
 import os
 import signal
@@ -52,7 +51,6 @@ def main() -> None:
     job = Job(**json.loads(Path(sys.argv[1]).read_text()))
     end_with_rolecast(job)
     channel = Channel(job.channel)
-    gc.disable()  # imports make no garbage
     try:
         load_ansible()
     except Exception as error:
@@ -65,8 +63,6 @@ def main() -> None:
         return
     from rolecast.provision.runner import playbook
 
-    gc.freeze()  # what is frozen is not copied into each forked worker
-    gc.enable()
     try:
         playbook.run(job, channel, started)
     except OSError as error:

@@ -32,7 +32,6 @@ def serve(epoch: int) -> None:
         "compare": watch.compare,
         "layer": watch.layer,
         "whole": watch.whole,
-        "discard": watch.discard,
         "save_carried": carried.save,
         "restore_carried": carried.restore,
         "save_lists": AptLists().save,

@@ -6,14 +6,11 @@ change times only say where to look: storage drivers alter both for files that n
 
 from __future__ import annotations
 
-import contextlib
 import os
 import re
 import stat
 import tarfile
-import threading
 import time
-from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from rolecast.runtime.agent.archive import Archive
@@ -35,7 +32,6 @@ from rolecast.runtime.agent.times import YEAR_2100, Times
 if TYPE_CHECKING:
     from rolecast.runtime.agent.files import Listing
 
-_THREADS = 16
 #: Linux's clock for file times, which Python has no name for.
 _CLOCK_REALTIME_COARSE = 5
 #: Nearly every install with apt touches these. Hashing them ahead spares a container to compare them in.
@@ -58,8 +54,6 @@ class Watch:
         self._now: Listing = {}
         self._litter: list[str] = []
         self._changed: set[str] = set()
-        #: All that the layers so far hold.
-        self._written: set[str] = set()
 
     def start(self, earlier: str) -> dict[str, Any]:
         """Takes the present files as those before the first step.
@@ -129,7 +123,7 @@ class Watch:
                 now[path] = before
         _set_times(changed, now, times)
         self._remember_contents({path: now[path] for path in changed})
-        self._before, self._written = now, self._written | changed
+        self._before = now
 
         whiteouts = {path: self._whiteout(path) for path in gone}
         seen = _send({path: now[path] for path in changed}, whiteouts, Archive(needles, paths, self._links))
@@ -157,16 +151,6 @@ class Watch:
         for info in mount_points.values():
             info.type, info.mode, info.mtime = tarfile.DIRTYPE, 0o755, self._epoch
         _send(files, mount_points, Archive([], links=hard_links(files, lambda _: True)))
-        return {}
-
-    def discard(self) -> dict[str, Any]:
-        """Deletes what the layers hold, in parallel. The engine would wait for the disk at each file."""
-        rounds: dict[int, list[str]] = {}
-        for path in sorted(self._written & self._before.keys()):
-            rounds.setdefault(path.count("/") if is_folder(path, self._before) else 0, []).append(path)
-        _in_parallel(os.unlink, rounds.pop(0, []))
-        for depth in sorted(rounds, reverse=True):
-            _in_parallel(os.rmdir, rounds[depth])
         return {}
 
     def _may_be_split(self, path: str) -> bool:
@@ -267,16 +251,3 @@ def _touched(changed: set[str], gone: set[str], files: Listing) -> dict[str, boo
     top = {path for path in changed if path.count("/") <= 3 and not stat.S_ISREG(files[path].st_mode)}
     ordinary = {path: owner_and_mode(files[path]) == (0, 0, stat.S_IFDIR | 0o755) for path in top}
     return {**ordinary, **{path: False for path in gone if path.count("/") <= 3}}
-
-
-def _in_parallel(work: Callable[[str], None], paths: list[str]) -> None:
-    def share(first: int) -> None:
-        for path in paths[first::_THREADS]:
-            with contextlib.suppress(OSError):
-                work(path)
-
-    threads = [threading.Thread(target=share, args=[n]) for n in range(min(_THREADS, len(paths)))]
-    for thread in threads:
-        thread.start()
-    for thread in threads:
-        thread.join()
