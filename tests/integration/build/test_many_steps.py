@@ -1,10 +1,13 @@
 """An engine holds 125 layers. An image may have more steps."""
 
+import pytest
+
 from rolecast.build.squash import MAX_LAYERS
 
 COUNT = 130
 
 
+@pytest.mark.slow
 def test_more_steps_than_an_engine_has_layers(project, engine):
     task = {"raw": "mkdir -p /out; cd /out; echo {{ n }} >> log; rm -f last-*; touch last-{{ n }}"}
     roles = [{"role": "a", "n": n} for n in range(COUNT - 1)] + [{"role": "a", "n": "{{ end }}"}]

@@ -60,6 +60,7 @@ def test_a_symlinked_compiler_fails_verification_and_leaves_the_old_tag(dev_imag
     assert len(set(docker("inspect", "--format={{.Id}}", project.image, dev_image).stdout.split())) == 1
 
 
+@pytest.mark.slow
 def test_debian_12_gets_from_conda_forge_the_clang_that_it_lacks(project):
     project.base = None
     project.write({"base": {"debian": "bookworm"}, "roles": ["install_deps", "clang-17", "configure_env"]})

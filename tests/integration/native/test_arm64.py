@@ -3,6 +3,8 @@
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from rolecast.oci.file_writer import staged_image
 from rolecast.oci.files import ImageFile
 from rolecast.oci.image import Image
@@ -19,6 +21,7 @@ python3 -m compileall -q -s /arm -p / /arm/usr/lib/python3*
 tar -cC /arm . >&3"""
 
 
+@pytest.mark.slow
 def test_an_arm64_image(project, base_image, tmp_path):
     run = ["docker", "run", "--rm", "--pull=never", "--network=host", base_image, "sh", "-ec", _BARE_FILES]
     files = subprocess.run(run, stdout=subprocess.PIPE, check=True).stdout

@@ -12,9 +12,15 @@ import pytest
 from support import ROOT, docker
 
 SCENARIOS = [file.parent for file in sorted(ROOT.glob("roles/*/molecule/*/molecule.yml"))]
+#: Each of these installs a whole toolchain. The shipped images run the same roles.
+SLOW = ("bazel", "clang-17", "conda_env", "cuda", "oneAPI")
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS, ids=lambda folder: f"{folder.parents[1].name}-{folder.name}")
+@pytest.mark.parametrize(
+    "scenario",
+    [pytest.param(each, marks=[pytest.mark.slow] * (each.parents[1].name in SLOW)) for each in SCENARIOS],
+    ids=lambda folder: f"{folder.parents[1].name}-{folder.name}",
+)
 def test_scenario(scenario, base_image, tmp_path):
     container = f"molecule-{uuid.uuid4().hex[:12]}"
     env = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")} | {

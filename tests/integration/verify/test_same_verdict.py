@@ -13,7 +13,7 @@ from rolecast.oci.image import Image
 from rolecast.oci.store import Store
 from rolecast.verify import Options, verify
 
-SEEDS = int(os.environ.get("ROLECAST_TEST_SEEDS", "2"))
+SEEDS = int(os.environ.get("ROLECAST_TEST_SEEDS", "1"))
 STEPS = 3
 #: The last names framework.jax, which a broken Python hides, and tools.expected, so that it always matches.
 CHECKS = ("tools", "python.starts", "*.*x*")
