@@ -19,7 +19,7 @@ from rolecast.runtime.native.eviction import held_folders, incomplete_images
 from rolecast.runtime.native.images import Entry, Images, is_id
 from rolecast.runtime.native.launcher import Launcher, top_folder
 from rolecast.runtime.native.runtime import is_superseded
-from rolecast.runtime.paths import DOWNLOADS_VOLUME
+from rolecast.runtime.paths import CACHES_VOLUME, DOWNLOADS_VOLUME
 from rolecast.shell.volumes import disposable_pattern
 
 _CONTENT_TAG = re.compile(r"(?P<name>.+:[^/]+)-(?P<digest>[0-9a-f]{12})")
@@ -84,7 +84,7 @@ def prune_cache(
 def prune_engine(
     engine: Engine, room: int, shell_caches: bool, dry_run: bool, content_tags: bool = False
 ) -> Iterator[Removed]:
-    """Removes our leftovers from the engine. The volume of downloads stays if it fits in `room` bytes.
+    """Removes our leftovers from the engine. Downloads and specs' caches stay as far as they fit in `room`.
 
     Builds with other caches may be running here. Their scratch images name them, the engine refuses to give
     up what their containers use, and a build that finds the volume gone makes a new one.
@@ -100,8 +100,9 @@ def prune_engine(
         if dry_run or leftovers.remove_image(ref):
             yield Removed("images", ref)
     for name, size in leftovers.idle_volumes().items():
-        if name == DOWNLOADS_VOLUME:
+        if re.fullmatch(f"{DOWNLOADS_VOLUME}|{CACHES_VOLUME}[0-9a-f]{{24}}", name):
             goes = room <= 0 or size is None or size > room
+            room -= 0 if goes else size or 0
         else:
             goes = shell_caches and bool(re.fullmatch(disposable_pattern(), name))
         if goes and (dry_run or leftovers.remove_volume(name)):

@@ -50,9 +50,10 @@ def test_the_pod_stops_without_a_user_namespace(uid_map, status, tmp_path):
 @pytest.mark.parametrize("text", specs_in(PAGES))
 def test_specs(text, tmp_path):
     (tmp_path / "rolecast.yaml").write_text(text)
-    (tmp_path / "site.yml").touch()
-    (tmp_path / "playbook.yaml").touch()
-    (tmp_path / "build.yaml").write_text("base: debian")
+    for name in ("site.yml", "playbook.yaml", "wheels.yml"):
+        (tmp_path / name).touch()
+    for name in ("build.yaml", "tools.yaml"):
+        (tmp_path / name).write_text("base: debian")
     for name in yaml.safe_load(text).get("verify", {}).get("tests", ()):
         (tmp_path / name).mkdir(parents=True)
     assert variants_of(find_target(str(tmp_path)), Overrides())

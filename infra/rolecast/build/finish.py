@@ -23,7 +23,7 @@ def finish(build: Build, state: ImageState) -> Image | None:
         return None
     # A spec named rolecast.yaml is called after its folder, on which the digest must not depend.
     title = None if variant.target.document.path.stem == "rolecast" else variant.target.name
-    standard = {"title": title, "base.name": base_name(variant)}
+    standard = {"title": title, "base.name": base_name(variant.lowest)}
     labels = {f"org.opencontainers.image.{key}": value for key, value in standard.items()}
     labels = {**image.config.get("Labels", {}), **labels, **variant.config["Labels"]}
     labels = {key: value for key, value in labels.items() if value is not None}
@@ -34,11 +34,13 @@ def finish(build: Build, state: ImageState) -> Image | None:
     env = [f"{name}={value}" for name, value in final_environment(variant, state).items()]
     config = {**image.config, **variant.config, **added, "Env": env, "Labels": labels}
     image = replace(image, config={key: value for key, value in config.items() if value}, carried=None)
-    _refuse_credentials(build, image)
+    refuse_secret_settings(build, image)
+    variables = credentials.variables_among(image.env)
+    credentials.refuse("the base or a role", variables, variant.target.spec.verify.waive)
     return image
 
 
-def _refuse_credentials(build: Build, image: Image) -> None:
+def refuse_secret_settings(build: Build, image: Image) -> None:
     """Raises if the settings hold a secret. One that could be there by chance counts in the spec's alone."""
     secrets, variant = build.secrets, build.variant
     own, whole = json.dumps(variant.config, ensure_ascii=False).encode(errors="replace"), image.document()
@@ -46,8 +48,6 @@ def _refuse_credentials(build: Build, image: Image) -> None:
         (n for form, n in secrets.needles.items() if form in whole), ""
     ):
         raise CheckError(f"{named} would end up in the image's settings", "take it out of `config`.")
-    variables = credentials.variables_among(image.env)
-    credentials.refuse("the base or a role", variables, variant.target.spec.verify.waive)
 
 
 def final_environment(variant: Variant, state: ImageState) -> dict[str, str]:

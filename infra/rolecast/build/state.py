@@ -1,9 +1,9 @@
 """An image part of the way through its build."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from rolecast.cache.results import AptLists, StepOutput
+from rolecast.cache.results import AptLists, RecordName, StepOutput
 from rolecast.lock.file import LockedImage
 from rolecast.lock.pins import Pins
 from rolecast.net.artifacts import Artifact, Unpinned
@@ -18,23 +18,38 @@ _NOTHING_CARRIED = Blob(digest_of(END), len(END))
 
 
 @dataclass(frozen=True)
+class Stage:
+    """Another spec that has been built, as a base or to be copied from."""
+
+    variant: Variant
+    #: None if a plan finds it stale.
+    image: Image | None
+    pins: Pins
+    #: What its own lock holds.
+    section: LockedImage
+    #: Its steps that keep the network under --locked, each with the reason.
+    unpinned: Mapping[str, str]
+    records: Collection[RecordName]
+
+
+@dataclass(frozen=True)
 class ImageState:
     image: Image
-    #: False in a plan whose base is stale. The image is then empty.
+    #: False in a plan whose base, or a copy under the roles, is stale.
     has_base: bool = True
     #: What a lock of this image holds: each section's artifacts, and a Debian base's suites.
     artifacts: Mapping[str, Sequence[Artifact]] = field(default_factory=dict)
     suites: Sequence[str] = ()
     #: For each step so far, what it took that no lock can hold.
     unpinned: Mapping[str, Sequence[Unpinned]] = field(default_factory=dict)
-    #: The specs that it copies from, each with its section of its own lock.
-    origins: Sequence[tuple[Variant, LockedImage]] = ()
+    #: The specs that it builds on or copies from, directly or not.
+    stages: Sequence[Stage] = ()
     #: The interpreter in which Ansible's modules run.
     python: str = "python3"
     apt_lists: AptLists | None = None
     #: The files in /etc/rolecast.
     provides: Mapping[str, str] = field(default_factory=dict)
-    #: How many layers make up the base with its Python, on which standalone steps run.
+    #: How many layers make up the base with its Python and first copies, on which standalone steps run.
     base_layers: int = 0
     #: See `Changes.touched`, for all the steps above those layers.
     touched: Mapping[str, bool] = field(default_factory=dict)

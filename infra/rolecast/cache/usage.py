@@ -19,6 +19,12 @@ def in_use(cache: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[
         yield
 
 
+def identity(cache: Path) -> str:
+    """Returns a name for a cache that is in use. A copy of it, or a new one in its place, has another."""
+    status = (cache / _LOCK).stat()
+    return f"{status.st_ino}-{status.st_ctime_ns}"
+
+
 def clear_half_written(cache: Path) -> None:
     """Removes the partial files of commands that were killed, unless the cache is in use."""
 

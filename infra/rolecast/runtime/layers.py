@@ -39,11 +39,21 @@ class LayerWriter:
     """Stores what changes in a container. Each call of `take` gives what changed since the one before."""
 
     def __init__(
-        self, container: Sandbox, store: Store, epoch: int, python: str = "python3", earlier: str = ""
+        self,
+        container: Sandbox,
+        store: Store,
+        epoch: int,
+        python: str = "python3",
+        earlier: str = "",
+        prepare: Callable[[AgentClient], None] = lambda _: None,
     ) -> None:
-        """With `earlier`, a file that `find -print0` wrote in the container, changes count from then."""
+        """With `earlier`, a file that `find -print0` wrote in the container, changes count from then.
+
+        What `prepare` has the agent change is part of no layer.
+        """
         self._store, self._epoch, self._python = store, epoch, python
         self.agent = AgentClient(container, python, epoch)
+        prepare(self.agent)
         self.agent.ask("start", earlier=earlier)
 
     def close(self) -> None:

@@ -5,6 +5,9 @@ WORK = "/dev/.rolecast"
 #: The volume of downloads, which all builds share.
 DOWNLOADS = f"{WORK}/downloads"
 DOWNLOADS_VOLUME = "rolecast-downloads"
+#: The volume with the spec's `caches`, and how the names of such volumes begin.
+CACHES = f"{WORK}/caches"
+CACHES_VOLUME = "rolecast-caches-"
 #: The files that a lock gives the running step.
 LOCKED = f"{WORK}/locked"
 #: The proxy through which a sandbox with no network reaches the locked files that the controller lacks.

@@ -78,6 +78,16 @@ class Text:
         return {"type": ["string", "number", "boolean"], **({} if self._may_be_empty else {"minLength": 1})}
 
 
+class Flag:
+    def read(self, value: Any, place: Place) -> bool:
+        if not isinstance(value, bool):
+            raise _must(place, "be true or false")
+        return value
+
+    def schema(self) -> Schema:
+        return {"type": "boolean"}
+
+
 class Task:
     """One of a play's tasks. Ansible checks what is in it."""
 

@@ -130,10 +130,10 @@ def test_only_rolecasts_leftovers_leave_the_engine(prune, there, base_image):
         there("run", f"--name={name}", f"--label={label}", "--network=none", base_image, "true")
     there("create", "--name=never-started", "--label=rolecast.scratch", base_image, "true")
     shell, others = (f"rolecast-shell-{uid}-0123456789ab-pip" for uid in (os.getuid(), os.getuid() + 1))
-    volumes = [
-        f"--volume={name}:/{name}" for name in ("rolecast-downloads", "rolecast-downloads-2", shell, others)
-    ]
+    names = ["rolecast-downloads", "rolecast-downloads-2", shell, others, f"rolecast-caches-{HASH[:24]}"]
+    volumes = [f"--volume={name}:/{name}" for name in names]
     there("run", "--rm", "--network=none", *volumes, base_image, "cp", "/bin/bash", "/rolecast-downloads")
+    there("run", "--rm", "--network=none", *volumes, base_image, "cp", "/bin/bash", f"/{names[-1]}")
 
     assert [each["kind"] for each in prune("--keep=1GB")["removed"]] == ["containers"] * 2 + ["images"] * 2
     assert there("ps", "--all", "--format={{.Names}}") == ["theirs"]

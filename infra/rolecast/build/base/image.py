@@ -24,9 +24,7 @@ def image_base(build: Build, section: str, ref: str, preflight: Callable[[], Non
     builder = build.builder
     pin = next((each for each in build.pins.files(section) if each.kind == "image"), None)
     wanted = vendored_base.by_digest(pin) if pin and pin.version else ref
-    if file := ImageFile.parse(
-        ref, None if builder.options.base else build.variant.target.document.path.parent
-    ):
+    if file := ImageFile.parse(ref, None if ref == builder.options.base else build.variant.target.project):
         image, manifest = _read(builder, file), ""
     elif found := _find(build, ref, wanted, pin):
         image, manifest = found
@@ -84,7 +82,7 @@ def _pull(builder: Builder, wanted: str, is_locked: bool) -> _Found:
         if is_locked:
             error.hint = "the lock names this digest. `rolecast lock --update` takes what the tag has now."
         elif isinstance(error, ImageNotFoundError):
-            hint = "check the base's name, and `docker login` for a private one."
+            hint = "check the name, and `docker login` for a private image. A spec is NAME.yaml or ./FOLDER."
             raise UsageError(error.message, hint) from error
         raise
     if not (found := _present(builder, wanted)):

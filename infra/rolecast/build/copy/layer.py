@@ -59,7 +59,7 @@ class NewLayer:
                 self._add_file(posixpath.join(folder, name), item)
 
     def write(self, path: str, text: str) -> None:
-        header, data = tarfile.TarInfo("file"), text.encode()
+        header, data = tarfile.TarInfo("file"), text.encode(errors="replace")
         header.size = len(data)
         self.place([Item(header, lambda: [data])], path)
 
@@ -98,9 +98,8 @@ class NewLayer:
         if not found and name == "root":
             return ["root", "", "0", "0"]
         if not found and not (name.isdecimal() and int(name) < 2**32 - 1):
-            hint = (
-                suggest(name, (row[0] for row in rows)) or "have a role or a task add it, or give a number."
-            )
+            hint = suggest(name, (row[0] for row in rows))
+            hint = hint or "give a number, or have a role or a task add it and copy without `first`."
             raise UsageError(f'{self._where}: the image has no {kind} "{name}"', hint)
         return found
 

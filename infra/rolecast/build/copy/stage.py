@@ -1,26 +1,20 @@
-"""The stage that follows the playbooks: the user's working folder, the copies, and `config.env`."""
+"""The layers that need no Ansible: the copies, the user's working folder, and `config.env`."""
 
-import json
-import shlex
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from rolecast import provides
 from rolecast.build.base.image import image_base
-from rolecast.build.context import Build, open_build
-from rolecast.build.copy.layer import NewLayer
+from rolecast.build.context import Build
+from rolecast.build.copy.environment import environment_files, for_shells, write_environment
 from rolecast.build.copy.sources import project_items
-from rolecast.build.copy.steps import DirectSteps, origin_name, private_paths
-from rolecast.build.finish import final_environment
-from rolecast.build.progress import Reporter, StepLog, StepResult
+from rolecast.build.copy.steps import DirectSteps, private_paths
+from rolecast.build.finish import final_environment, refuse_secret_settings
+from rolecast.build.stages import Stages
 from rolecast.build.state import ImageState
 from rolecast.cache.inputs import digest
-from rolecast.lock.sections import section_for
-from rolecast.oci.image import FORMAT_LABEL, Image
-from rolecast.spec import Variant
-
-#: Login shells read it after the roles' own profile. rolecast_provide removes a base's, which it supersedes.
-_PROFILE = "/etc/profile.d/zz-rolecast-config.sh"
+from rolecast.oci.image import Image
+from rolecast.spec import CopyEntry, Variant
 
 
 def check_sources(build: Build) -> None:
@@ -30,22 +24,33 @@ def check_sources(build: Build) -> None:
             project_items(entry, build.variant.target.project, private_paths(build))
 
 
-def add_copies(build: Build, state: ImageState, make_layers: Callable[[Build], ImageState]) -> ImageState:
-    """Returns the image with the layers that need no Ansible. `make_layers` builds a spec to copy from."""
+def add_first_copies(build: Build, state: ImageState, stages: Stages) -> ImageState:
+    """Returns the base with the copies that lie under the roles. Standalone steps see them too."""
+    if not (entries := [entry for entry in build.variant.copies if entry.first]):
+        return state
+    _copy(build, steps := DirectSteps(build, state), entries, stages)
+    return replace(steps.state, base_layers=len(steps.state.image.layers), has_base=not build.log.first_stale)
+
+
+def add_copies(build: Build, state: ImageState, stages: Stages) -> ImageState:
+    """Returns the image with the layers that lie on top of the roles."""
     steps = DirectSteps(build, state)
-    origins: dict[str, Image | None] = {}
     if user := _workdir_owner(build, state):
         _give_workdir(build, steps, user)
-    for entry in build.variant.copies:
-        name = origin_name(entry.origin) if entry.origin else ""
-        if entry.origin and name not in origins:
-            if isinstance(entry.origin, str):
-                origins[name], steps.state = _named_image(build, steps.state, entry.origin)
-            else:
-                origins[name], steps.state = _image_of_spec(build, steps.state, entry.origin, make_layers)
-        steps.copy(entry, origins.get(name))
+    _copy(build, steps, [entry for entry in build.variant.copies if not entry.first], stages)
     _settle_environment(build, steps)
     return steps.state
+
+
+def _copy(build: Build, steps: DirectSteps, entries: list[CopyEntry], stages: Stages) -> None:
+    images: dict[str, Image | None] = {}
+    for entry in entries:
+        if isinstance(origin := entry.origin, Variant):
+            steps.copy(entry, stages.image_of(origin, as_base=False))
+            continue
+        if origin and origin not in images:
+            images[origin], steps.state = _named_image(build, steps.state, origin)
+        steps.copy(entry, images.get(origin or ""))
 
 
 def _named_image(build: Build, state: ImageState, ref: str) -> tuple[Image | None, ImageState]:
@@ -53,43 +58,6 @@ def _named_image(build: Build, state: ImageState, ref: str) -> tuple[Image | Non
     if not (found := image_base(build, section := f"copy from {ref}", ref, lambda: None)):
         return None, state
     return found.image, state.with_artifacts(section, found.artifacts[section])
-
-
-def _image_of_spec(
-    build: Build, state: ImageState, variant: Variant, make_layers: Callable[[Build], ImageState]
-) -> tuple[Image | None, ImageState]:
-    """Builds another spec under its own lock. Returns its image, and the state with that lock's section."""
-    log = StepLog(_Prefixed(build.log, variant.target.document.path.name))
-    log.records = build.log.records
-    with open_build(build.builder, variant, log) as other:
-        made = make_layers(other)
-    origins = [*state.origins, (variant, section_for(variant, made.suites, made.artifacts)), *made.origins]
-    return None if log.first_stale else made.image, replace(state, origins=origins)
-
-
-class _Prefixed(Reporter):
-    """Reports another spec's steps among the build's own, with that spec's name in front."""
-
-    def __init__(self, log: StepLog, name: str) -> None:
-        self._log, self._prefix = log, f"{name}: "
-
-    def step_started(self, name: str, why: str) -> None:
-        self._log.progress.step_started(self._prefix + name, why)
-
-    def task_started(self, name: str) -> None:
-        self._log.progress.task_started(name)
-
-    def task_progress(self, text: str) -> None:
-        self._log.progress.task_progress(text)
-
-    def step_ended(self, step: StepResult) -> None:
-        self._log.add(replace(step, name=self._prefix + step.name))
-
-    def say(self, text: str) -> None:
-        self._log.progress.say(self._prefix + text)
-
-    def warn(self, text: str) -> None:
-        self._log.progress.warn(self._prefix + text)
 
 
 def _workdir_owner(build: Build, state: ImageState) -> str:
@@ -111,26 +79,11 @@ def _give_workdir(build: Build, steps: DirectSteps, user: str) -> None:
 
 
 def _settle_environment(build: Build, steps: DirectSteps) -> None:
-    """Writes `config.env` where login shells and the roles' promises would contradict it."""
-    own, state = build.variant.config.get("Env", {}), steps.state
-    final = final_environment(build.variant, state) if state.has_base else own
-    may_promise = state.has_base and FORMAT_LABEL in state.image.config.get("Labels", {})
-    promised = provides.environment(provides.parse(state.provides), state.image.env if may_promise else {})
-    overruled = {
-        name: final[name] for name in own if name == "PATH" or promised.get(name, own[name]) != own[name]
-    }
-
-    def fill(layer: NewLayer) -> None:
-        if "PATH" in own:  # Debian's /etc/profile would reset it
-            script = f"# From config.env of the image's spec.\nexport PATH={shlex.quote(final['PATH'])}\n"
-            layer.write(_PROFILE, script)
-        for path in layer.below.glob(f"{provides.FOLDER}/*.json"):
-            env = (promise := json.loads(layer.below.text(path))).get("env", {})
-            if changed := {name: value for name, value in overruled.items() if name in env}:
-                layer.write(
-                    path, json.dumps(promise | {"env": env | changed}, indent=2, sort_keys=True) + "\n"
-                )
-
-    if overruled:
+    """Adds the layer that gives `config.env` to shells, which may start with no environment or reset PATH."""
+    state, final = steps.state, final_environment(build.variant, steps.state)
+    if env := for_shells({name: final[name] for name in build.variant.config.get("Env", {})}):
+        refuse_secret_settings(build, state.image)
         where = build.variant.target.document.where(["config", "env"])
-        steps.add("profile", where, lambda: {"entry": digest(["profile", overruled])}, fill)
+        inputs = {"entry": digest(["profile", env])}
+        steps.add("config.env", where, lambda: inputs, partial(write_environment, env=env), environment_files)
+        steps.state = replace(steps.state, provides=state.provides)  # which `final` was made from

@@ -19,16 +19,18 @@ from rolecast.cache.paths import PathNames
 from rolecast.cache.records import Record
 from rolecast.cache.results import StepOutput
 from rolecast.oci.files import ImageFile
-from rolecast.oci.image import Image
+from rolecast.oci.image import Image, Layer
 from rolecast.oci.tree import File, FileTree
 from rolecast.spec import CopyEntry, Variant
 from rolecast.spec.reader import shown
 
 #: Returns the name and fingerprint of everything that a layer is made from.
 Inputs = Callable[[], Mapping[str, str]]
+#: Returns the paths of the text files that are all that a layer reads or writes in an image.
+Paths = Callable[[FileTree], list[str]]
 
 
-def origin_name(origin: Variant | str) -> str:
+def _origin_name(origin: Variant | str) -> str:
     return origin if isinstance(origin, str) else shown(origin.target.document.path)
 
 
@@ -59,7 +61,7 @@ class DirectSteps:
         def fill(layer: NewLayer) -> None:
             if entry.origin and origin:
                 tree = self._extended(FileTree(build.cache.store), origin, 0)
-                items = image_items(entry, tree, origin_name(entry.origin))
+                items = image_items(entry, tree, _origin_name(entry.origin))
                 layers = {item.origin.layer for item in items if isinstance(item.origin, File)}
                 build.cache.store.check(*filter(None, layers))
             else:
@@ -68,7 +70,14 @@ class DirectSteps:
 
         self.add(f"copy {entry.dest}", entry.where, inputs, fill)
 
-    def add(self, name: str, where: str, inputs: Inputs, fill: Callable[[NewLayer], None]) -> None:
+    def add(
+        self,
+        name: str,
+        where: str,
+        inputs: Inputs,
+        fill: Callable[[NewLayer], None],
+        paths: Paths | None = None,
+    ) -> None:
         """Adds one layer, into which `fill` puts the files. `where` names its place in the spec."""
         build, below, now = self._build, self.state.image, inputs()
         if earlier := build.log.first_stale:
@@ -80,7 +89,7 @@ class DirectSteps:
                 if build.builder.is_plan:
                     return build.log.end(name, "stale", why=why)
                 build.log.start(name, why)
-                record = Record({}, self._write(where, fill), status="built")
+                record = Record({}, self._write(where, fill, paths), status="built")
             refuse_credentials(build, name, record.result)
             if record.status == "built" and inputs() != now:
                 build.log.progress.say(f"a file changed while {name} read it, so the step is not cached")
@@ -111,11 +120,35 @@ class DirectSteps:
         with_gone = {**dict.fromkeys(last.inputs if last else (), ABSENT), **now}
         return self._last_build.why_stale(last, [], with_gone, self.state.image)
 
-    def _write(self, where: str, fill: Callable[[NewLayer], None]) -> StepOutput:
-        build, image = self._build, self.state.image
-        self._extended(self._tree, image, self._layers_in_tree)
-        self._layers_in_tree = len(image.layers)
-        fill(layer := NewLayer(self._tree, build.builder.epoch, where))
+    def _files(self) -> FileTree:
+        """Returns the files of the image so far."""
+        self._extended(self._tree, self.state.image, self._layers_in_tree)
+        self._layers_in_tree = len(self.state.image.layers)
+        return self._tree
+
+    def _excerpt(self, where: str, paths: Paths) -> FileTree:
+        """Returns a few of the image's files. They are cached, since listing a large image takes seconds."""
+        build, store = self._build, self._build.cache.store
+
+        def make() -> StepOutput:
+            layer = NewLayer(files := self._files(), build.builder.epoch, where)
+            if any(files.resolve(path) != path for path in paths(files)):  # an excerpt would lack the link
+                return StepOutput()
+            for path in paths(files):
+                layer.write(path, files.text(path))
+            return StepOutput(store.add(layer.archive()))
+
+        record = build.work(keys.direct_layer({"excerpt": paths.__name__}, self.state.image, ())).get(make)
+        if not (record and (blob := record.result.layer)):
+            return self._files()
+        if build.builder.registries:
+            build.builder.registries.fetch(replace(self.state.image, layers=(Layer(blob, ""),), carried=None))
+        store.check(blob)
+        return FileTree(store, [blob])
+
+    def _write(self, where: str, fill: Callable[[NewLayer], None], paths: Paths | None) -> StepOutput:
+        build, below = self._build, self._excerpt(where, paths) if paths else self._files()
+        fill(layer := NewLayer(below, build.builder.epoch, where))
         if not layer.items:
             return StepOutput()
         provided = {

@@ -7,6 +7,7 @@ from contextlib import ExitStack, closing
 from rolecast import credentials, provides
 from rolecast.build.builder import Builder
 from rolecast.build.steps import lent_python
+from rolecast.build.steps.caches import Caches
 from rolecast.cache.results import AptLists, StepOutput
 from rolecast.errors import SurroundingsError
 from rolecast.lock.step_pins import StepPins
@@ -18,6 +19,7 @@ from rolecast.packages.apt import lists as apt_lists
 from rolecast.packages.manager import BUNDLE, PackageManager
 from rolecast.packages.managers import MANAGERS
 from rolecast.runtime import Process, Result, Sandbox
+from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.layers import LayerWriter
 from rolecast.runtime.paths import DOWNLOADS, DOWNLOADS_VOLUME, LOCKED, WORK
 
@@ -26,10 +28,17 @@ class StepContainer:
     """Call `prepare` and `watch` once, and then `write_pins`, `spawn` and `take` for each step."""
 
     def __init__(
-        self, builder: Builder, image: Image, load: Callable[[Image], str], secrets: Secrets, closed: bool
+        self,
+        builder: Builder,
+        image: Image,
+        load: Callable[[Image], str],
+        secrets: Secrets,
+        caches: Caches,
+        closed: bool,
     ) -> None:
         """`load` hands an image to the runtime and returns its reference. A `closed` one has no network."""
         self._builder, self._load, self._secrets, self._closed = builder, load, secrets, closed
+        self._caches = caches
         self._gateway: Process | None = None
         self._store, self._image = builder.cache.store, image
         self._layers: LayerWriter | None = None
@@ -40,7 +49,7 @@ class StepContainer:
         self._container = builder.runtime.start(
             load(image),
             network="none" if closed else "host",
-            volumes={WORK: "", DOWNLOADS: DOWNLOADS_VOLUME},
+            volumes={WORK: "", DOWNLOADS: DOWNLOADS_VOLUME, **caches.volumes(closed)},
             tmpfs={"/run/secrets": "mode=0755"} if secrets.values else {},
         )
 
@@ -79,7 +88,14 @@ class StepContainer:
     def watch(self, python: str, earlier: str = "") -> None:
         """Puts back what earlier steps left outside their layers, and starts to track changes."""
         self._python = python
-        self._layers = LayerWriter(self._container, self._store, self._builder.epoch, python, earlier)
+
+        def prepare(agent: AgentClient) -> None:
+            if not earlier:  # or else the hidden files would count as deleted
+                self._caches.open(agent, self._closed)
+
+        self._layers = LayerWriter(
+            self._container, self._store, self._builder.epoch, python, earlier, prepare
+        )
         self._layers.agent.ask("follow_bundles", bundle=BUNDLE, sources=host.image_bundles(self._image.env))
         if carried := self._image.carried:
             archive = itertools.chain(member("carried.tar", carried.size, self._store.read(carried)), [END])
@@ -90,6 +106,8 @@ class StepContainer:
         self._before_step()
 
     def spawn(self, argv: Sequence[str], user: str = "root") -> Process:
+        if user != "root":  # whose home may be new
+            self._caches.link()
         uid = "0" if user == "root" else user  # an image may have no passwd file
         return self._container.spawn(argv, user=uid, env=self._environment(user))
 
@@ -97,7 +115,11 @@ class StepContainer:
         return self._container.run(argv, user="0", env=self._environment("root"))
 
     def take(
-        self, below: Image | None = None, project: bytes = b"", prefixes: Sequence[str] = ()
+        self,
+        below: Image | None = None,
+        project: bytes = b"",
+        prefixes: Sequence[str] = (),
+        read_a_secret: bool = True,
     ) -> tuple[StepOutput, bool]:
         """Returns the step's output, and whether its files name the path `project`. It ran on `below`."""
         assert self._layers is not None
@@ -107,6 +129,7 @@ class StepContainer:
         ]
         self._run_hooks("after")
         texts = self._read(managers.LOGS)
+        self._caches.unlink(read_a_secret)
         changes = layers.take(
             (lambda: self._start_copy(below)) if below else None,
             secrets,
@@ -158,6 +181,7 @@ class StepContainer:
         present = self._read([manager.hook_if for manager in MANAGERS.values() if manager.hook_if])
         self._hooked = [manager for manager in MANAGERS.values() if manager.hook_if in present]
         self._run_hooks("before")
+        self._caches.link()
 
     def _run_hooks(self, action: str) -> None:
         for manager in self._hooked:
@@ -180,6 +204,9 @@ class StepContainer:
         # Given an empty HOME, the engine fills in the user's own.
         own = {"HOME": "", "USER": user, "LOGNAME": user, "ROLECAST_TMP": f"{WORK}/tmp/{user}"}
         own["container"] = "docker"  # roles look for this to see that they are in a container
+        own |= {
+            name: value for name, value in self._caches.environment.items() if name not in self._image.env
+        }
         of_host = host.environment(self._builder.epoch, user)
         return {k: v for k, v in of_host.items() if not (self._closed and k.lower().endswith("_proxy"))} | own
 

@@ -97,7 +97,7 @@ class Steps:
         if earlier and not (step.prefixes and self.state.has_base):
             return self._skip(step, f"follows {earlier.name}, which is stale")
         below, is_standalone = self.state.below(step.prefixes)
-        work = build.work(keys.step(name, step.prefixes, below, build.secrets.values))
+        work = build.work(keys.step(name, step.prefixes, below, build.mounts))
         may_run = not build.builder.is_plan and (is_standalone or not self._only_standalone)
         if self._prefetcher and (prefetch := self._prefetcher.begun.get(name)):
             build.log.progress.step_started(name, prefetch.why)
@@ -130,7 +130,9 @@ class Steps:
         assert running is not None
         name, inputs, project = running.step.name, step.inputs, str(build.variant.target.project)
         read_a_secret = has_secret_input(build.variant, inputs) or build.pool.secret_was_read()
-        output, names_project = build.pool.finish_step(name, project.encode(), running.step.prefixes)
+        output, names_project = build.pool.finish_step(
+            name, project.encode(), running.step.prefixes, read_a_secret
+        )
         self._screen(name, output, read_a_secret)
         if names_project or names_path(step.state.encode(), project.encode()):
             self.location = {"location:": digest(project)}

@@ -154,7 +154,7 @@ class Playbook:
             [run.extra_vars, run.tags, run.skip_tags, run.vault_password_files],
             [*here, self._requirements.folder and self._requirements.folder.name],
         ]
-        return keys.playbook(call, below, self._build.secrets.values, environment)
+        return keys.playbook(call, below, self._build.mounts, environment)
 
     def _replay(self, work: CachedWork[PlaybookSteps], steps: Steps) -> bool:
         """Takes all the steps from a record whose inputs still hold. Returns False if there is none."""

@@ -7,7 +7,9 @@ import hashlib
 import json
 import os
 import re
+import shutil
 import stat
+import time
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -34,6 +36,8 @@ _FOREIGN_XATTRS = (
     "system.nfs4",
 )
 CHUNK = 1 << 18
+#: Linux's clock for file times, which Python has no name for.
+_CLOCK_REALTIME_COARSE = 5
 #: The end of a text that a path would go on from. An option, or one byte of binary data, is none.
 _IN_A_PATH = re.compile(rb"(?:/[\w.+-]+|(?<![\w-])[\w.][\w.+-]+|^[\w.+-]{12}|[.~})])\Z")
 
@@ -132,6 +136,21 @@ def link_again(group: list[str]) -> None:
         os.unlink(path)
     for path in group[1:]:
         os.link(group[0], path)
+
+
+def delete(path: str) -> None:
+    if os.path.isdir(path) and not os.path.islink(path):
+        shutil.rmtree(path)
+    elif os.path.lexists(path):
+        os.unlink(path)
+
+
+def next_tick() -> int:
+    """Waits until a file that changes gets a later time than any has now, and returns that time."""
+    now = time.time_ns()
+    while (tick := time.clock_gettime_ns(_CLOCK_REALTIME_COARSE)) <= now:
+        time.sleep(0.001)
+    return tick
 
 
 def owner_and_mode(status: os.stat_result) -> tuple[int, ...]:

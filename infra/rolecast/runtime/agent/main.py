@@ -7,15 +7,16 @@ import fcntl
 import glob
 import json
 import os
-import shutil
 import socket
 import sys
 from collections.abc import Callable
 from typing import Any
 
 from rolecast.runtime.agent.archive import answer
+from rolecast.runtime.agent.caches import Caches
 from rolecast.runtime.agent.carried import AptLists, Carried
-from rolecast.runtime.agent.files import CHUNK, fingerprints
+from rolecast.runtime.agent.files import CHUNK, delete, fingerprints
+from rolecast.runtime.agent.processes import end_orphans
 from rolecast.runtime.agent.trust import follow_bundles
 from rolecast.runtime.agent.watch import Watch
 
@@ -26,7 +27,12 @@ def serve(epoch: int) -> None:
     with contextlib.suppress(OSError):  # with room in the pipe, reading goes on while rolecast hashes
         fcntl.fcntl(1, _F_SETPIPE_SZ, 4 * CHUNK)
     sys.stdout = open(1, "w", buffering=CHUNK // 4, closefd=False)  # noqa: SIM115
-    watch, carried = Watch(epoch), Carried()
+    watch, carried, caches = Watch(epoch), Carried(), Caches()
+
+    def unlink_caches() -> dict[str, Any]:
+        end_orphans()  # a compiler's daemon may still be writing
+        return caches.unlink()
+
     requests: dict[str, Callable[..., dict[str, Any]]] = {
         "start": watch.start,
         "compare": watch.compare,
@@ -35,6 +41,11 @@ def serve(epoch: int) -> None:
         "save_carried": carried.save,
         "restore_carried": carried.restore,
         "save_lists": AptLists().save,
+        "open_caches": caches.open,
+        "link_caches": caches.link,
+        "unlink_caches": unlink_caches,
+        "settle_caches": caches.settle,
+        "bound_caches": caches.bound,
         "follow_bundles": follow_bundles,
         "fingerprints": lambda paths: {"found": fingerprints(paths)},
         "read": _read,
@@ -74,9 +85,6 @@ def _read(paths: list[str]) -> dict[str, Any]:
 
 
 def _delete(paths: list[str]) -> dict[str, Any]:
-    for path in filter(os.path.lexists, paths):
-        if os.path.isdir(path) and not os.path.islink(path):
-            shutil.rmtree(path)
-        else:
-            os.unlink(path)
+    for path in paths:
+        delete(path)
     return {}

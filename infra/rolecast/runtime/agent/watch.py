@@ -23,6 +23,7 @@ from rolecast.runtime.agent.files import (
     is_folder,
     link_again,
     listing,
+    next_tick,
     owner_and_mode,
     xattrs,
 )
@@ -32,8 +33,6 @@ from rolecast.runtime.agent.times import YEAR_2100, Times
 if TYPE_CHECKING:
     from rolecast.runtime.agent.files import Listing
 
-#: Linux's clock for file times, which Python has no name for.
-_CLOCK_REALTIME_COARSE = 5
 #: Nearly every install with apt touches these. Hashing them ahead spares a container to compare them in.
 _OFTEN_TOUCHED = ("/var/cache/debconf/config.dat", "/var/cache/debconf/templates.dat")
 
@@ -71,7 +70,7 @@ class Watch:
                     link_again(group)
             _tidy(litter, [*self._links], files)
             self._before = {**files, **{path: os.lstat(path) for path in self._links}}
-            self._began = _next_tick()
+            self._began = next_tick()
         self._remember_contents(self._before)
         return {}
 
@@ -133,7 +132,7 @@ class Watch:
             if os.path.isfile(path)
         }
         times.wait_for_clock()
-        self._began = _next_tick()
+        self._began = next_tick()
         return {
             "seen": seen,
             "outside": outside[:10],
@@ -209,14 +208,6 @@ def _as_listed(earlier: str, files: Listing) -> Listing:
 def _beginning(path: str) -> str:
     with open(path, errors="replace") as file:
         return file.read(CHUNK)
-
-
-def _next_tick() -> int:
-    """Waits until a file that changes gets a later time than any has now, and returns that time."""
-    now = time.time_ns()
-    while (tick := time.clock_gettime_ns(_CLOCK_REALTIME_COARSE)) <= now:
-        time.sleep(0.001)
-    return tick
 
 
 def _tidy(litter: list[str], also_touched: list[str], files: Listing) -> None:

@@ -53,14 +53,15 @@ class Leftovers:
         return sorted({ref for ref in refs if ref.rpartition(":")[0] in names})
 
     def idle_volumes(self) -> dict[str, int | None]:
-        """Returns the volumes that no container uses, each with its size if the engine can tell."""
+        """Returns the volumes that no container uses, newest first, with their sizes if the engine tells."""
         idle = self._ask("list its volumes", "GET", "/volumes", filters={"dangling": ["true"]})["Volumes"]
         try:
             measured = self._ask("measure its volumes", "GET", "/system/df")["Volumes"]
         except RefusedError:  # it measures for one caller at a time
             measured = None
         sizes = {found["Name"]: size for found in measured or () if (size := found["UsageData"]["Size"]) >= 0}
-        return {found["Name"]: sizes.get(found["Name"]) for found in idle or ()}
+        idle = sorted(idle or (), key=lambda found: found.get("CreatedAt") or "", reverse=True)
+        return {found["Name"]: sizes.get(found["Name"]) for found in idle}
 
     def remove_container(self, container: str) -> bool:
         return self._remove("container", container, v=True)
