@@ -10,6 +10,8 @@ from typing import Any
 from rolecast.errors import UsageError
 
 FOLDER = "/etc/rolecast"
+#: The name of the record that holds a spec's `config.env`, and no role's promises.
+OF_CONFIG = "config.env"
 DEFAULT_PATH = "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin"
 
 

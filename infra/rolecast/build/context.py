@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from rolecast.build.builder import Builder
 from rolecast.build.progress import StepLog
 from rolecast.build.secrets import read_secrets, secret_names
+from rolecast.build.steps.caches import Caches
 from rolecast.build.steps.pool import ContainerPool
 from rolecast.cache.build_cache import BuildCache
 from rolecast.cache.keys import Key, R
@@ -31,6 +32,12 @@ class Build:
     def cache(self) -> BuildCache:
         return self.builder.cache
 
+    @property
+    def mounts(self) -> list[str]:
+        """Names what steps get besides the image: secrets and caches. For `lock`, the caches are empty."""
+        state = " (empty)" * self.builder.rewrites_lock
+        return [*self.secrets.values, *(folder + state for folder in self.variant.caches)]
+
     def work(self, key: Key[R]) -> CachedWork[R]:
         return CachedWork(self.cache, key, self.builder.cancelled, self.log.records)
 
@@ -39,7 +46,8 @@ class Build:
 def open_build(builder: Builder, variant: Variant, log: StepLog) -> Iterator[Build]:
     """Yields a build, and removes its containers afterwards. A step that raises is logged as failed."""
     secrets, pins = (secret_names if builder.is_plan else read_secrets)(variant), builder.pins_for(variant)
-    with ContainerPool(builder, secrets, pins) as pool:
+    caches = Caches(builder, variant, secrets, pins, log.progress.say)
+    with ContainerPool(builder, secrets, pins, caches) as pool:
         try:
             yield Build(builder, variant, secrets, pins, log, pool)
         except Exception:

@@ -65,6 +65,7 @@ class LastBuild:
             "the base's ENV": below.config.get("Env"),
             "the base's working folder": below.config.get("WorkingDir"),
             "the names of the secrets": sorted(self._build.secrets.values),
+            "the list of caches": self._build.variant.caches,
             "its standalone folders": list(prefixes),
         }
         return {name: digest(value) for name, value in parts.items()}

@@ -1,6 +1,6 @@
 """Runs a target's steps to learn what they download, and writes that to its lock."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -20,7 +20,7 @@ from rolecast.lock.pins import listed
 from rolecast.lock.sections import check_names, lock_path, merged, section_for, section_name
 from rolecast.oci.files import ImageFile
 from rolecast.packages.managers import LOCKABLE
-from rolecast.spec import Target, Variant, variants_of
+from rolecast.spec import Target, variants_of
 from rolecast.spec.reader import shown
 from rolecast.spec.target import shipped_images
 
@@ -50,7 +50,8 @@ def lock_target(
         raise UsageError(f"there is no {shown(path)}", "run `rolecast lock`.")
     options = replace(options, update=options.update or ()) if check else options
     variants = variants_of(target, options.overrides)
-    locks = [old, *(read_lock(lock_path(other)) or {} for other in _copied_specs(variants))]
+    others = {lock_path(stage.target) for variant in variants for stage in variant.stages}
+    locks = [old, *(read_lock(other) or {} for other in others)]
     check_names(
         {f"{n} {name}": lock[name] for n, lock in enumerate(locks) for name in lock}, options.update or ()
     )
@@ -77,23 +78,17 @@ def _find_sections(build: Build, result: ImageResult) -> None:
     state = make_layers(build)
     result.sections = [
         (build.variant, section_for(build.variant, state.suites, state.artifacts)),
-        *state.origins,
+        *((stage.variant, stage.section) for stage in state.stages),
     ]
 
 
 def _sections(images: Sequence[ImageResult], platform: str) -> list[tuple[Target, Lock]]:
-    """Returns the new sections of each spec's lock. A spec that is copied from has a lock of its own."""
+    """Returns the new sections of each spec's lock. A stage has a lock of its own."""
     found: dict[Path, tuple[Target, dict[str, LockedImage]]] = {}
     for variant, section in (each for image in images for each in image.sections):
         name = section_name(platform, variant.values)
         found.setdefault(variant.target.document.path, (variant.target, {}))[1][name] = section
     return list(found.values())
-
-
-def _copied_specs(variants: Sequence[Variant]) -> Iterator[Target]:
-    for origin in (entry.origin for variant in variants for entry in variant.copies):
-        if isinstance(origin, Variant):
-            yield from (origin.target, *_copied_specs([origin]))
 
 
 def _save_files(builder: Builder, lock: Lock, vendor: Path | None, warn: Callable[[str], None]) -> int:

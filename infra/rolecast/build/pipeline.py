@@ -10,8 +10,8 @@ from rolecast.build.finish import finish
 from rolecast.build.layers import make_layers
 from rolecast.build.progress import ImageResult
 from rolecast.build.secrets import is_private
+from rolecast.build.stages import files_read, unpinned_steps
 from rolecast.build.state import ImageState
-from rolecast.cache.inputs import ABSENT
 from rolecast.cache.paths import PathNames
 from rolecast.errors import Cancelled, CheckError, RolecastError
 from rolecast.oci.image import Image
@@ -37,7 +37,7 @@ def build_image(build: Build, result: ImageResult) -> None:
             raise
         assert image is not None
         _share_steps(build)
-        result.digest, result.unpinned = image.digest, _unpinned(build, state)
+        result.digest, result.unpinned = image.digest, unpinned_steps(build, state)
         ref = _existing_tag(build, image)
         if publisher and not ref and _is_already_published(build, image, publisher):
             build.pool.await_removals()
@@ -64,7 +64,7 @@ def plan_image(build: Build, result: ImageResult) -> None:
     """Reports each step as cached or stale. If none is stale, the result has the image's digest."""
     publisher = _publisher(build)
     if image := finish(build, state := make_layers(build)):
-        result.digest, result.unpinned = image.digest, _unpinned(build, state)
+        result.digest, result.unpinned = image.digest, unpinned_steps(build, state)
         if publisher and publisher.is_published(image):
             result.published, result.manifest = True, publisher.manifest_digest(image)
 
@@ -82,12 +82,6 @@ def _share_steps(build: Build) -> None:
     """Writes the steps to the caches of --cache-to. They serve others, whatever becomes of this image."""
     if build.builder.registries:
         build.builder.registries.share(build.log.records, lambda each: is_private(build.variant, each))
-
-
-def _unpinned(build: Build, state: ImageState) -> dict[str, str]:
-    return {
-        step: build.secrets.hide(why) for step, why in build.pins.unpinned.items() if step in state.unpinned
-    }
 
 
 def _existing_tag(build: Build, image: Image) -> str | None:
@@ -168,7 +162,7 @@ def _attester(build: Build, state: ImageState, image: Image, ref: str, report: R
     from rolecast.publish.attachments import BuildFacts, attester, sbom_of
 
     variant, options, project = build.variant, build.builder.options, build.variant.target.project
-    records = filter(None, map(build.cache.records.get, build.log.records))
+    sections = [state.artifacts, *(stage.section.steps for stage in state.stages)]
     facts = BuildFacts(
         variant=variant,
         image=image,
@@ -180,9 +174,9 @@ def _attester(build: Build, state: ImageState, image: Image, ref: str, report: R
             "hasExtraVars": bool(options.extra_vars),
             "locked": build.pins.exact,
         },
-        unpinned=_unpinned(build, state),
-        artifacts=[file for files in state.artifacts.values() for file in files],
-        inputs={name for record in records for name, found in record.inputs.items() if found != ABSENT},
+        unpinned=unpinned_steps(build, state),
+        artifacts=[file for section in sections for files in section.values() for file in files],
+        inputs=files_read(build, state),
         paths=PathNames(project, Requirements(build.cache, project, build.pins).folder),
         mask=build.secrets.hide,
     )

@@ -101,17 +101,17 @@ def python(base: Image, versions: tuple[int, int]) -> Key[StepOutput]:
     return Key("python", digest(["python", versions, _parent(base)]))
 
 
-def step(name: str, prefixes: Sequence[str], below: Image, secrets: Iterable[str]) -> Key[StepOutput]:
-    """Returns a step's key. Only the names of secrets count."""
-    return Key("step", digest(["step", name, prefixes, _parent(below), sorted(secrets)]))
+def step(name: str, prefixes: Sequence[str], below: Image, mounts: Iterable[str]) -> Key[StepOutput]:
+    """Returns a step's key. Of its secrets and caches, only the names count."""
+    return Key("step", digest(["step", name, prefixes, _parent(below), sorted(mounts)]))
 
 
 def playbook(
-    call: Sequence[object], below: Image, secrets: Iterable[str], environment: Mapping[str, str]
+    call: Sequence[object], below: Image, mounts: Iterable[str], environment: Mapping[str, str]
 ) -> Key[PlaybookSteps]:
     """Returns a whole playbook's key. `call` is all that its command line would say."""
     settings = sorted(item for item in environment.items() if item[0].startswith("ANSIBLE_"))
-    return Key("playbook", digest(["playbook", call, _parent(below), sorted(secrets), settings]))
+    return Key("playbook", digest(["playbook", call, _parent(below), sorted(mounts), settings]))
 
 
 def direct_layer(inputs: Mapping[str, str], below: Image, secrets: Iterable[str]) -> Key[StepOutput]:

@@ -1,5 +1,6 @@
 """Matches a spec's variants with the sections of its lock."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -26,6 +27,8 @@ def section_name(platform: str, values: Mapping[str, object]) -> str:
 
 
 def base_name(variant: Variant) -> str:
+    if isinstance(variant.base, Variant):
+        return os.path.relpath(variant.base.target.document.path, variant.target.project)
     return f"debian:{variant.base.debian}" if isinstance(variant.base, Debian) else variant.base
 
 

@@ -127,22 +127,21 @@ def _provenance(facts: BuildFacts, subject: object) -> dict[str, Any]:
 
 def _bases(facts: BuildFacts) -> Iterator[dict[str, Any]]:
     """Yields the base and the images that are copied from, by manifest if they came from a registry."""
-    if not isinstance(facts.variant.base, str):
-        yield _dependency("base", base_name(facts.variant), **_digests(facts.image.diff_ids[0]))
-    for each in (each for each in facts.artifacts if each.kind == "image"):
+    lowest = facts.variant.lowest
+    if not isinstance(lowest.base, str):
+        yield _dependency("base", base_name(lowest), **_digests(facts.image.diff_ids[0]))
+    for each in dict.fromkeys(each for each in facts.artifacts if each.kind == "image"):
         digests = _digests(each.version) if each.version else {"rolecastLayers": each.sha256}
-        yield _dependency("base" if each.name == facts.variant.base else "image", each.name, **digests)
+        yield _dependency("base" if each.name == lowest.base else "image", each.name, **digests)
 
 
 def _files(variant: Variant) -> Iterator[tuple[str, Path]]:
-    """Yields the spec, lock and playbooks of a variant, and of those that it copies from."""
-    yield "spec", variant.target.document.path
-    if (lock := lock_path(variant.target)).is_file():
-        yield "lock", lock
-    yield from (("playbook", run.playbook) for run in variant.runs if not run.is_inline)
-    for copy in variant.copies:
-        if isinstance(copy.origin, Variant):
-            yield from _files(copy.origin)
+    """Yields the spec, lock and playbooks of a variant and of its stages."""
+    for each in [variant, *variant.stages]:
+        yield "spec", each.target.document.path
+        if (lock := lock_path(each.target)).is_file():
+            yield "lock", lock
+        yield from (("playbook", run.playbook) for run in each.runs if not run.is_inline)
 
 
 def _roles(read: set[str], paths: PathNames) -> list[Path]:

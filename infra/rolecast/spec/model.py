@@ -3,7 +3,18 @@
 from dataclasses import dataclass
 from typing import Any
 
-from rolecast.spec.forms import Anything, Exactly, Named, RefusalError, Section, Several, Task, Text, key
+from rolecast.spec.forms import (
+    Anything,
+    Exactly,
+    Flag,
+    Named,
+    RefusalError,
+    Section,
+    Several,
+    Task,
+    Text,
+    key,
+)
 
 _TEXTS = Several(Text())
 _TAGS = Several(Text(), lambda text: [tag.strip() for tag in text.split(",")])
@@ -53,6 +64,7 @@ class Copy:
     )
     owner: str | None = key(Text(may_be_empty=False), "USER or USER:GROUP, by name or number.", _none)
     mode: str | None = key(Text(), "The mode of the files, in octal. New folders follow it.", _none)
+    first: bool = key(Flag(), "true puts it under the roles, so that tasks can use it.", bool)
 
 
 @dataclass(frozen=True)
@@ -130,7 +142,7 @@ class Run:
 class Spec:
     version: int = key(Exactly(1), "The version of this format.", lambda: 1)
     #: Checked for each variant, since --base may replace it.
-    base: Any = key(Anything(Text(), Section(Debian)), "An image reference, or {debian: SUITE}.", _none)
+    base: Any = key(Anything(Text(), Section(Debian)), "An image, another spec, or {debian: SUITE}.", _none)
     playbook: tuple[Playbook, ...] = key(
         Several(Section(Playbook, short_for="file")),
         "One playbook, or several that run in order into one image.",
@@ -140,13 +152,16 @@ class Spec:
     tasks: tuple[Any, ...] = key(
         Several(Task()), "A play's tasks, run after the roles or the playbook.", tuple
     )
-    copy: tuple[Copy, ...] = key(Several(Section(Copy)), "Files to put on top, each entry as a layer.", tuple)
+    copy: tuple[Copy, ...] = key(Several(Section(Copy)), "Files to add, each entry as a layer.", tuple)
     vars: dict[str, Any] = key(_VARIABLES, "Extra variables, ranking just below -e.", dict)
     matrix: dict[str, tuple[Any, ...]] = key(
         Named(Several(Anything())), "A list of values for each variable; also include and exclude.", dict
     )
     image: tuple[str, ...] = key(_TEXTS, "The names to tag. They may use variables.", tuple)
     config: Config = key(Section(Config), "Settings of the image. Those left out are the base's.", Config)
+    caches: tuple[str, ...] = key(
+        _TEXTS, "Folders that are kept from build to build, and in no layer.", tuple
+    )
     secrets: dict[str, Secret] = key(
         Named(Section(Secret), r"\w[\w.-]*"), "Each is the file /run/secrets/NAME while a step runs.", dict
     )

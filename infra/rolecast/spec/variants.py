@@ -4,18 +4,19 @@ import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from rolecast.errors import UsageError
 from rolecast.oci.files import ImageFile
-from rolecast.spec import matrix, references
+from rolecast.spec import matrix, references, stages
+from rolecast.spec.caches import cache_folders
 from rolecast.spec.config import ConfigReader
 from rolecast.spec.forms import validate
 from rolecast.spec.model import Debian
-from rolecast.spec.reader import shown
 from rolecast.spec.sizes import size_limit
-from rolecast.spec.target import Target, find_target
+from rolecast.spec.target import Target
 from rolecast.spec.templates import Templates
 
 _REFERENCE = re.compile(r"\w[\w.:/@-]*")
@@ -67,13 +68,16 @@ class CopyEntry:
     mode: int | None
     #: The spec's file and line.
     where: str
+    #: Whether it lies under the roles.
+    first: bool = False
 
 
 @dataclass(frozen=True)
 class Variant:
     target: Target
     values: Mapping[str, Any]
-    base: Debian | str
+    #: A suite, an image, or another spec's variant.
+    base: "Debian | str | Variant"
     runs: Sequence[PlaybookRun]
     refs: Sequence[str]
     #: What the spec sets, under the keys of an OCI configuration.
@@ -88,12 +92,25 @@ class Variant:
     #: In bytes, unpacked.
     max_size: int | None = None
     copies: Sequence[CopyEntry] = ()
+    caches: Sequence[str] = ()
     vault_password_files: Sequence[str] = ()
+
+    @cached_property
+    def stages(self) -> list["Variant"]:
+        """The variants of other specs that it builds on or copies from, directly or not."""
+        direct = [each for each in (self.base, *(c.origin for c in self.copies)) if isinstance(each, Variant)]
+        return list({id(each): each for stage in direct for each in (stage, *stage.stages)}.values())
+
+    @property
+    def lowest(self) -> "Variant":
+        """Itself or, if it builds on other specs, the one of them whose base is no spec."""
+        return self.base.lowest if isinstance(self.base, Variant) else self
 
 
 def variants_of(target: Target, overrides: Overrides) -> list[Variant]:
     grid = matrix.combinations(target.spec.matrix, target.document)
-    variants = [_variant(target, values, overrides) for values in matrix.select(grid, overrides.only)]
+    chain = stages.Chain()
+    variants = [_variant(target, values, overrides, chain) for values in matrix.select(grid, overrides.only)]
     owners: dict[str, Variant] = {}
     for variant in variants:
         for ref in variant.refs:
@@ -110,10 +127,7 @@ def _listed(values: Mapping[str, Any]) -> str:
     return ",".join(f"{key}={matrix.spelled(value)}" for key, value in values.items())
 
 
-def _variant(
-    target: Target, values: Mapping[str, Any], overrides: Overrides, users: Sequence[Target] = ()
-) -> Variant:
-    """Returns one variant. `users` are the specs that copy from it, directly or not."""
+def _variant(target: Target, values: Mapping[str, Any], overrides: Overrides, chain: stages.Chain) -> Variant:
     spec, where = target.spec, target.document.where
     variables = {**spec.vars, **values}
     extra = [_checked_extra(word) for word in overrides.extra_vars]
@@ -130,9 +144,10 @@ def _variant(
     return Variant(
         target=target,
         values=values,
-        base=_base(target, overrides.base, templates),
+        base=_base(target, values, overrides, templates, chain),
         runs=runs,
-        copies=[_copy(target, n, values, overrides, templates, users) for n in range(len(spec.copy))],
+        copies=[_copy(target, n, values, overrides, templates, chain) for n in range(len(spec.copy))],
+        caches=cache_folders(target, templates),
         refs=_refs(target, values, overrides.images, templates),
         config=ConfigReader(target, templates).settings(),
         expect={
@@ -199,7 +214,11 @@ def _checked_extra(word: str) -> str:
     return word
 
 
-def _base(target: Target, override: str | None, templates: Templates) -> Debian | str:
+def _base(
+    target: Target, values: Mapping[str, Any], overrides: Overrides, templates: Templates, chain: stages.Chain
+) -> Debian | str | Variant:
+    is_for_stage = overrides.base and target.spec.base and stages.lacks_base(target)
+    override = None if is_for_stage else overrides.base
     base, where = (override, "--base") if override else (target.spec.base, target.document.where(["base"]))
     if base is None:
         raise UsageError(f"{where}: no base", "give --base IMAGE, or `base: {debian: trixie}` in a spec.")
@@ -209,8 +228,11 @@ def _base(target: Target, override: str | None, templates: Templates) -> Debian 
             raise UsageError(f'{where}: "{suite}" is not the name of a suite', "Debian 13 is trixie.")
         return Debian(debian=suite)
     ref = templates.render(base, where) if isinstance(base, str) else ""
+    if stages.is_spec(ref):
+        stage = stages.find_stage(ref, Path() if override else target.project, where)
+        return _stage(stage, target, values, overrides, where, chain)
     if not (_REFERENCE.fullmatch(ref) or ImageFile.parse(ref)):
-        raise UsageError(f"{where}: the base must be an image reference or {{debian: SUITE}}")
+        raise UsageError(f"{where}: the base must be an image reference, a spec or {{debian: SUITE}}")
     return ref
 
 
@@ -229,7 +251,7 @@ def _copy(
     values: Mapping[str, Any],
     overrides: Overrides,
     templates: Templates,
-    users: Sequence[Target],
+    chain: stages.Chain,
 ) -> CopyEntry:
     entry, where = target.spec.copy[number], target.document.where(["copy", number])
     origin, owner, mode = (
@@ -243,31 +265,22 @@ def _copy(
     if mode is not None and not re.fullmatch(r"0?[0-7]{3,4}", mode):
         raise UsageError(f'{where}: "{mode}" is not a mode', "write it in octal, as in 0755.")
     source: Variant | str | None = origin
-    if origin and (origin.endswith((".yaml", ".yml")) or origin.startswith((".", "/"))):
-        other = find_target(_existing(target.project / origin, where))
-        source = _source_variant(other, values, overrides, where, [*users, target])
+    if origin and stages.is_spec(origin):
+        stage = stages.find_stage(origin, target.project, where)
+        source = _stage(stage, target, values, overrides, where, chain)
     elif origin is not None and not _REFERENCE.fullmatch(origin):
         raise UsageError(f'{where}: "{origin}" is neither a spec nor an image reference')
-    return CopyEntry(sources, dest, source, owner or "", int(mode, 8) if mode else None, where)
+    return CopyEntry(sources, dest, source, owner or "", int(mode, 8) if mode else None, where, entry.first)
 
 
-def _source_variant(
-    target: Target, values: Mapping[str, Any], overrides: Overrides, where: str, users: Sequence[Target]
+def _stage(
+    stage: Target, user: Target, values: Mapping[str, Any], given: Overrides, where: str, chain: stages.Chain
 ) -> Variant:
-    """Returns the variant of a spec that `users` copy from: the one that agrees with their matrix values."""
-    if any(user.document.path.samefile(target.document.path) for user in users):
-        circle = " -> ".join(shown(each.document.path) for each in [*users, target])
-        raise UsageError(f"{where}: specs copy from each other in a circle: {circle}")
-    grid = matrix.combinations(target.spec.matrix, target.document)
-    fitting = [own for own in grid if all(own[key] == values[key] for key in own.keys() & values.keys())]
-    if len(fitting) != 1:
-        raise UsageError(
-            f"{where}: {len(fitting)} variants of {shown(target.document.path)} fit, and one must",
-            "give this spec's matrix the same keys, with values that the other has.",
-        )
-    passed_on = Overrides(
-        base=overrides.base if target.spec.base is None else None,
-        extra_vars=overrides.extra_vars,
-        vault_password_files=overrides.vault_password_files,
-    )
-    return _variant(target, fitting[0], passed_on, users)
+    """Returns the variant of a spec that `user` builds on or copies from, where that has these values."""
+    chain, own = chain.through(user, stage, where), stages.values_of(stage, user, values, where)
+    if (key := (stage.document.path, repr(own))) not in chain.known:
+        base = given.base if given.base and stages.lacks_base(stage) else None
+        passed_on = Overrides(base, (), given.extra_vars, vault_password_files=given.vault_password_files)
+        chain.known[key] = _variant(stage, own, passed_on, chain)
+    variant: Variant = chain.known[key]
+    return variant

@@ -9,6 +9,7 @@ from dataclasses import replace
 from rolecast.build.builder import Builder
 from rolecast.build.squash import squash
 from rolecast.build.state import with_step
+from rolecast.build.steps.caches import Caches
 from rolecast.build.steps.container import StepContainer
 from rolecast.cache.results import AptLists, StepOutput
 from rolecast.errors import Cancelled, SurroundingsError
@@ -36,8 +37,8 @@ for path in pathlib.Path("/run/secrets").iterdir():
 class ContainerPool:
     """Starts a container only when a step needs one, and uses it for the next step too if it can."""
 
-    def __init__(self, builder: Builder, secrets: Secrets, pins: Pins) -> None:
-        self._builder, self._secrets, self._pins = builder, secrets, pins
+    def __init__(self, builder: Builder, secrets: Secrets, pins: Pins, caches: Caches) -> None:
+        self._builder, self._secrets, self._pins, self._caches = builder, secrets, pins, caches
         self._step_pins = StepPins()
         self._images = ExitStack()
         self._loader = ThreadPoolExecutor(1)
@@ -82,7 +83,7 @@ class ContainerPool:
         with self._lock:
             self._retire()
             self._container = StepContainer(
-                self._builder, _for_work(image), self.load, self._secrets, self._closed
+                self._builder, _for_work(image), self.load, self._secrets, self._caches, self._closed
             )
             self._container.prepare(python, lists)
             self._container.write_pins(self._step_pins)
@@ -135,13 +136,15 @@ class ContainerPool:
             assert self._container is not None
             return self._container
 
-    def finish_step(self, name: str, project: bytes, prefixes: Sequence[str]) -> tuple[StepOutput, bool]:
+    def finish_step(
+        self, name: str, project: bytes, prefixes: Sequence[str], read_a_secret: bool = True
+    ) -> tuple[StepOutput, bool]:
         """Returns what the step changed, and whether its files name the path `project`."""
         self._await_warm_up()
         if self._container is None or self._state is None:
             return StepOutput(), False
         image, lists, python = self._state
-        output, found = self._container.take(_for_work(image), project, prefixes)
+        output, found = self._container.take(_for_work(image), project, prefixes, read_a_secret)
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
         if output.layer and output.layer.size > _WORTH_PRELOADING and not prefixes:
@@ -187,6 +190,7 @@ class ContainerPool:
             self._warming.join()
 
     def _retire(self) -> None:
+        self._caches.release()
         if self._container:
             self._removals.append(self._remover.submit(self._container.close))
         self._container = None

@@ -100,7 +100,7 @@ def test_python(image: ImageUnderTest) -> None:
 
 
 @when(python)
-@when(lambda image: image.has("bazel") or (chosen_compilers(image) and not image.provisions))
+@when(lambda image: image.has("bazel") or (chosen_compilers(image) and not image.roles))
 def test_python3(image: ImageUnderTest) -> None:
     """`#!/usr/bin/env python3` finds a Python. Bazel starts every py_binary that way."""
     about(image)

@@ -75,6 +75,7 @@ class ImageUnderTest(Executor):
         self.os_release: dict[str, str] = dict(re.findall(r'(?m)^(\w+)="?(.*?)"?$', rows[0][1]))
         self.provisions = provides.parse({row[1]: row[2] for row in rows if row[0] == "provision"})
         #: The tools that roles promise, each with "path" and perhaps "version".
+        self.roles = [each.name for each in self.provisions if each.name != provides.OF_CONFIG]
         self.promised = {name: tool for role in self.provisions for name, tool in role.tools.items()}
         self.shells = {row[1]: row[2] for row in rows if row[0] == "shell"}
         login = (self.shells.get("bash", "/bin/sh"), "-l", "-c")
