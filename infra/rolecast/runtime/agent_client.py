@@ -35,6 +35,8 @@ class AgentClient:
         self._complaints = b""
         #: Where the answers come from, if not through the engine.
         self.shortcut: BinaryIO | None = None
+        #: False for good once an answer has been left half read.
+        self.is_idle = True
         self._take_shortcut()
 
     def close(self) -> None:
@@ -51,10 +53,12 @@ class AgentClient:
 
     def request(self, name: str, answer: dict[str, Any], **arguments: object) -> Iterator[bytes]:
         """Yields the archive, and then fills in `answer`."""
+        self.is_idle = False
         self._agent.write(json.dumps([name, arguments]).encode() + b"\n")
         while piece := self._piece():
             yield piece
         answer |= json.loads(self._piece())
+        self.is_idle = True
         if "error" in answer:
             message = f"cannot write the layer: {answer['error']}"
             if answer["errno"] == errno.ENOSPC:

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from rolecast.build.builder import Builder
-from rolecast.build.secrets import secret_inputs
+from rolecast.build.secrets import vault_files
 from rolecast.cache import usage
 from rolecast.cache.file_lock import try_lock
 from rolecast.cache.inputs import digest
@@ -65,7 +65,8 @@ class Caches:
     def link(self) -> None:
         """Puts them in place for a step. One in a home that is yet to be made follows at a later call."""
         if self._agent:
-            self._ask("link_caches", guarded=bool(self._secrets.needles or secret_inputs(self._variant)))
+            has_secrets = self._secrets.needles or self._secrets.values or vault_files(self._variant)
+            self._ask("link_caches", guarded=bool(has_secrets))
 
     def unlink(self, read_a_secret: bool) -> None:
         """Takes them away after a step, and empties those in which it may have left a secret."""
