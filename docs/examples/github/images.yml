@@ -58,10 +58,10 @@ jobs:
       - uses: actions/checkout@v5
       - uses: ./.github/actions/rolecast
         with: {registry: "${{ vars.REGISTRY }}", user: "${{ vars.REGISTRY_USER }}", password: "${{ secrets.REGISTRY_PASSWORD }}"}
-      - name: Update the lock, build, and show what changed
+      - name: Patch the lock, build, and show what changed
         shell: bash
         run: |
-          rolecast lock --update
+          rolecast lock --patch
           rolecast build --locked --json > built.json
           for image in $(jq -r '.images[].refs[0]' built.json); do
             docker tag "$image" updated

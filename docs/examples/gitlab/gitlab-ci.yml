@@ -22,7 +22,7 @@ update:
   rules:
     - if: $CI_PIPELINE_SOURCE == "schedule"
   script:
-    - rolecast lock --update
+    - rolecast lock --patch
     - rolecast build --locked --json > built.json
     - |
       for image in $(jq -r '.images[].refs[0]' built.json); do

@@ -1,7 +1,8 @@
 """Runs a target's steps to learn what they download, and writes that to its lock."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
 from rolecast.build.builder import Builder
@@ -10,12 +11,15 @@ from rolecast.build.context import Build
 from rolecast.build.layers import make_layers
 from rolecast.build.matrix import run_variants
 from rolecast.build.options import BuildOptions
+from rolecast.build.patch import add_patch, advise_folding, find_updates
 from rolecast.build.progress import ImageResult, Reporter
+from rolecast.build.state import ImageState
+from rolecast.build.updates import beyond_patch, foresee_sections
 from rolecast.errors import UsageError
 from rolecast.lock import vendored_base
 from rolecast.lock.changes import Change, changes
 from rolecast.lock.fetcher import ArtifactFetcher, write_vendor
-from rolecast.lock.file import Lock, LockedImage, read_lock, write_lock
+from rolecast.lock.file import PATCH, Lock, LockedImage, read_lock, write_lock
 from rolecast.lock.pins import listed
 from rolecast.lock.sections import check_names, lock_path, merged, section_for, section_name
 from rolecast.oci.files import ImageFile
@@ -23,6 +27,9 @@ from rolecast.packages.managers import LOCKABLE
 from rolecast.spec import Target, variants_of
 from rolecast.spec.reader import shown
 from rolecast.spec.target import shipped_images
+
+#: For each section of a lock, the version of each system package below its patch.
+_Versions = dict[str, Mapping[str, str]]
 
 
 @dataclass
@@ -37,27 +44,37 @@ class LockResult:
 
 
 def lock_target(
-    target: Target, options: BuildOptions, reporter: Reporter, *, check: bool, vendor: Path | None
+    target: Target,
+    options: BuildOptions,
+    reporter: Reporter,
+    *,
+    check: bool,
+    patch: bool,
+    vendor: Path | None,
 ) -> LockResult:
     """Writes the lock, and with `vendor` saves its files there. With `check` it only finds the updates."""
     if target.document.path in shipped_images().values():
         raise UsageError(
             "a shipped spec takes no lock", f"`rolecast init {target.name}` makes one of your own."
         )
+    if patch and options.update is not None:
+        raise UsageError("--patch leaves the steps as they are, and --update moves them", "give one of them.")
     path = lock_path(target)
     old = read_lock(path) or {}
-    if check and not old:
+    if (check or patch) and not old:
         raise UsageError(f"there is no {shown(path)}", "run `rolecast lock`.")
-    options = replace(options, update=options.update or ()) if check else options
+    options = replace(options, update=options.update or ()) if check and not patch else options
     variants = variants_of(target, options.overrides)
     others = {lock_path(stage.target) for variant in variants for stage in variant.stages}
     locks = [old, *(read_lock(other) or {} for other in others)]
     check_names(
         {f"{n} {name}": lock[name] for n, lock in enumerate(locks) for name in lock}, options.update or ()
     )
+    unpatched: _Versions = {}
+    stages = partial(_patch, unpatched, check) if patch else foresee_sections if check else _find_sections
     with building(target, options, reporter) as builder:
         builder = replace(builder, rewrites_lock=True)
-        images = run_variants(_find_sections, builder, variants, reporter)
+        images = run_variants(stages, builder, variants, reporter)
         result = LockResult(path, images)
         if any(image.error for image in images):
             return result
@@ -65,9 +82,9 @@ def lock_target(
             known = read_lock(lock_path(other)) or {}
             label = "" if other is target else f"{shown(other.document.path)} "
             for name in (name for name in new if name in known):
-                result.changes += [
-                    (label + name, each) for each in changes(known[name].steps, new[name].steps)
-                ]
+                moved = list(changes(known[name].steps, new[name].steps))
+                moved = beyond_patch(moved, known[name]) if check and not patch else moved
+                result.changes += [(label + name, _as_update(c, unpatched.get(name, {}))) for c in moved]
             if not check:
                 result.files += _save_files(builder, new, vendor, reporter.warn)
                 write_lock(lock_path(other), merged(other, known, new))
@@ -75,11 +92,42 @@ def lock_target(
 
 
 def _find_sections(build: Build, result: ImageResult) -> None:
-    state = make_layers(build)
+    """Runs the steps. An update folds the patch in, but for what no step installs, as of an image base."""
+    pins = build.pins
+    if not (released := {file.name for file in pins.patch if pins.is_released(file)}):
+        return _note_sections(build, make_layers(build), result)
+    state = make_layers(replace(build, pins=pins.without_patch()))
+    newer = find_updates(build, state, released)[0]
+    if kept := [file for file in newer if file.name in released]:
+        build.log.progress.say(f"no step installs {listed(kept)}, so that stays in the patch")
+    released |= {file.name for file in newer}
+    files = [*newer, *(file for file in pins.patch if file.name not in released)]
+    return _note_sections(build, add_patch(build, state, files) if files else state, result)
+
+
+def _patch(unpatched: _Versions, only_list: bool, build: Build, result: ImageResult) -> None:
+    """Replaces the image's patch. The specs that it is made from keep theirs, and so their layers."""
+    below = make_layers(replace(build, pins=build.pins.without_patch()))
+    files, unpatched[section_name(build.builder.platform, build.variant.values)] = find_updates(build, below)
+    state = below.with_artifacts(PATCH, files)
+    if files and not only_list:
+        state = add_patch(build, below, files)
+        advise_folding(build, below.image, state.image)
+    _note_sections(build, state, result)
+
+
+def _note_sections(build: Build, state: ImageState, result: ImageResult) -> None:
     result.sections = [
         (build.variant, section_for(build.variant, state.suites, state.artifacts)),
         *((stage.variant, stage.section) for stage in state.stages),
     ]
+
+
+def _as_update(change: Change, installed: Mapping[str, str]) -> Change:
+    """Returns a package that is new to the patch as an update of the version below it."""
+    if change.step == PATCH and change.new and not change.old and change.new.name in installed:
+        return replace(change, old=replace(change.new, version=installed[change.new.name]))
+    return change
 
 
 def _sections(images: Sequence[ImageResult], platform: str) -> list[tuple[Target, Lock]]:

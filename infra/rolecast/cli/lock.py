@@ -1,4 +1,4 @@
-"""`rolecast lock`: writes, updates, checks or vendors a spec's lock."""
+"""`rolecast lock`: writes, updates, patches, checks or vendors a spec's lock."""
 
 import argparse
 from pathlib import Path
@@ -23,6 +23,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         metavar="PACKAGE",
         help="move this package, or all, to the newest version; repeatable",
     )
+    locking.add_argument(
+        "--patch", action="store_true", help="take the updates of system packages as one layer on top"
+    )
     writing = locking.add_mutually_exclusive_group()
     writing.add_argument(
         "--check", action="store_true", help="list the updates, and exit with 1 if there are any"
@@ -34,7 +37,9 @@ def run(args: argparse.Namespace) -> Outcome:
     update = () if "" in (args.update or ()) else args.update
     with Display(args.quiet) as display:
         options = build_options.read(args, update=update)
-        result = api.lock(args.target, options, display, check=args.check, vendor=args.vendor)
+        result = api.lock(
+            args.target, options, display, check=args.check, patch=args.patch, vendor=args.vendor
+        )
     if any(image.error for image in result.images):
         return build_options.outcome(result.images, "")
     changes = result.changes

@@ -27,6 +27,8 @@ def choose(
         for t, path in paths.items()
     ]
     packages = (*kept, *newest.values())
-    return Selection(suites, packages), [
-        Artifact("apt", p.name, p.version, p.sha256, p.path, p.suite) for p in packages
-    ]
+    return Selection(suites, packages), [*map(entry_of, packages)]
+
+
+def entry_of(package: DebianPackage) -> Artifact:
+    return Artifact("apt", package.name, package.version, package.sha256, package.path, package.suite)

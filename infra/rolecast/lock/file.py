@@ -13,14 +13,17 @@ from rolecast.errors import UsageError
 from rolecast.net.artifacts import Artifact
 from rolecast.packages.managers import LOCKABLE
 
-VERSION = 1
+#: The section that holds the updates of `lock --patch`, and the name of the step that installs them.
+PATCH = "patch"
+#: A lock gets the second version only if it has a patch, which an older rolecast would silently leave out.
+_PLAIN, _PATCHED = "1", "2"
 KINDS = ("image", *LOCKABLE)
 _HEADER = "# Written by `rolecast lock`. Commit it beside its spec, and change it with that command.\n"
 
 
 def section_of(step: str) -> str:
-    """Returns the name under which a lock lists a step's files. The name "base" is reserved."""
-    return "role base" if step == "base" else step
+    """Returns the name under which a lock lists a step's files. Two names are reserved."""
+    return f"role {step}" if step in ("base", PATCH) else step
 
 
 @dataclass(frozen=True)
@@ -29,7 +32,7 @@ class LockedImage:
     base: str
     #: The suites in a Debian base's apt sources.
     suites: Sequence[str]
-    #: By the name of the step, with the base's own under "base".
+    #: By the name of the step, with the base's own under "base" and the patch's under PATCH.
     steps: Mapping[str, Sequence[Artifact]]
 
 
@@ -42,13 +45,13 @@ def read_lock(path: Path) -> Lock | None:
         if re.search(rb"(?:[\[{-] *){20}|[&*]\w+[\s,\]]", re.sub(rb'"[^"\n]*"', b"", text)):
             raise ValueError("it is nested too deep, or has aliases")  # either could crash the C parser
         document = yaml.load(text, Loader=getattr(yaml, "CBaseLoader", yaml.BaseLoader))
-        if document["version"] != str(VERSION):
+        if document["version"] not in (_PLAIN, _PATCHED):
             raise UsageError(f"{path} has format {document['version']}", "it needs a newer rolecast.")
         return {
             key: LockedImage(
                 image["base"],
                 tuple(image["suites"]),
-                _steps(image["steps"]),
+                _steps(image["steps"], document["version"]),
             )
             for key, image in document["images"].items()
         }
@@ -61,24 +64,29 @@ def read_lock(path: Path) -> Lock | None:
 
 def write_lock(path: Path, lock: Lock) -> None:
     """Writes a line for each file, so that a review shows what moved."""
-    lines = [f"version: {VERSION}", "images:"]
+    is_patched = any(image.steps.get(PATCH) for image in lock.values())
+    lines = [f"version: {_PATCHED if is_patched else _PLAIN}", "images:"]
+    names = {} if is_patched else {section_of(PATCH): PATCH}  # the first version does not reserve that name
     for key, image in sorted(lock.items()):
         lines += [f"  {json.dumps(key)}:", f"    base: {json.dumps(image.base)}"]
         steps = {step: files for step, files in sorted(image.steps.items()) if files}
         lines += [f"    suites: {json.dumps(list(image.suites))}", "    steps:" if steps else "    steps: {}"]
         for step, files in steps.items():
-            lines.append(f"      {json.dumps(step)}:")
+            lines.append(f"      {json.dumps(names.get(step, step))}:")
             lines += [f"        - {{{_fields(file)}}}" for file in sorted(set(files))]
     write_file(path, [(_HEADER + "\n".join(lines) + "\n").encode()])
 
 
-def _steps(sections: Mapping[str, Sequence[Mapping[str, str]]]) -> dict[str, list[Artifact]]:
+def _steps(sections: Mapping[str, Sequence[Mapping[str, str]]], version: str) -> dict[str, list[Artifact]]:
     """Reads the sections of one image. Release 0.1 put the files of a role named "base" among the base's."""
     steps: dict[str, list[Artifact]] = {}
     for section, entries in sections.items():
         for file in (_checked(Artifact(**entry)) for entry in entries):
             is_of_base = file.kind == "image" or (file.kind == "apt" and file.group)
-            steps.setdefault(section if is_of_base else section_of(section), []).append(file)
+            is_of_patch = (section, version) == (PATCH, _PATCHED)
+            if is_of_patch and file.kind != "apt":
+                raise ValueError(f"its patch has {file}")
+            steps.setdefault(section if is_of_base or is_of_patch else section_of(section), []).append(file)
     return steps
 
 

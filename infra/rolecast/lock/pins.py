@@ -3,12 +3,12 @@
 import re
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from rolecast.errors import SurroundingsError, UsageError
 from rolecast.lock.changes import changes
-from rolecast.lock.file import LockedImage, section_of
+from rolecast.lock.file import PATCH, LockedImage, section_of
 from rolecast.net.artifacts import Artifact, Unpinned, plain_name
 from rolecast.packages.managers import LOCKABLE
 
@@ -39,6 +39,15 @@ class Pins:
     def updates_all(self) -> bool:
         return self.update is not None and not self.update
 
+    @property
+    def patch(self) -> Sequence[Artifact]:
+        """The packages of the lock's patch. An update frees none, or a base's package could fall back."""
+        return self._steps.get(PATCH, ())
+
+    def without_patch(self) -> "Pins":
+        steps = {step: files for step, files in self._steps.items() if step != PATCH}
+        return replace(self, locked=self.locked and replace(self.locked, steps=steps))
+
     def is_closed(self, step: str) -> bool:
         """Returns whether a step may reach nothing but what the lock pins."""
         return self.offline is not None or (self.exact and step not in self.unpinned)
@@ -66,8 +75,8 @@ class Pins:
 
     def versions(self, step: str) -> list[Artifact]:
         """Returns the pins that hold a step. One that is new to the lock gets those of all the others."""
-        names = [step] if step in self._steps else [name for name in self._steps if name != "base"]
-        return [pin for name in names for pin in self.files(name)]
+        others = [name for name in self._steps if name not in ("base", PATCH)]
+        return [pin for name in ([step] if step in self._steps else others) for pin in self.files(name)]
 
     def is_whole(self, step: str) -> bool:
         """Returns whether none of the step's files is being updated."""

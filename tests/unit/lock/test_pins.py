@@ -1,4 +1,5 @@
 import hashlib
+from dataclasses import replace
 
 import pytest
 
@@ -41,10 +42,24 @@ def test_format_1_is_read_and_written_unchanged(tmp_path):
     assert path.read_text() == VERSION_1
 
 
+def test_only_a_patch_gives_a_lock_version_2_and_a_role_of_that_name_is_none(tmp_path):
+    path, git = tmp_path / "a.lock", deb("git", "1", "git")
+    of_role = f'        - {{kind: "apt", name: "git", version: "1", sha256: "{"1" * 64}", file: "g.deb"}}\n'
+    path.write_text(text := f'{VERSION_1}      "patch":\n{of_role}')
+    [(name, image)] = read_lock(path).items()
+    assert not Pins(image).patch and Pins(image).files(Pins(image).section("patch"))
+    write_lock(path, {name: image})
+    assert path.read_text() == text
+
+    write_lock(path, patched := {name: replace(image, steps={**image.steps, "patch": [git]})})
+    assert "version: 2" in path.read_text() and read_lock(path) == patched
+    assert git not in Pins(patched[name]).versions("a new step")
+
+
 @pytest.mark.parametrize(
     ("old", "new", "said"),
     [
-        ("version: 1", "version: 2", "has format 2"),
+        ("version: 1", "version: 3", "has format 3"),
         ("images:", "<<<<<<< ours\nimages:", "not a lock"),
         ("0" * 64, "../../etc", "sha256 of bash"),
         ('"5.20"', '"5\\nPin: x"', "version or file of bash"),

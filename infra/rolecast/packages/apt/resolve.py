@@ -52,7 +52,11 @@ def resolve(mirror: Mirror, suite: str, platform: str, progress: Callable[[str],
             f'cannot make a base of Debian "{suite}"',
             suggest(suite, SUITES) or f"give {' or '.join(SUITES)}, or name an image as the base.",
         )
-    releases, catalog = read_catalog(mirror, suite, platform, progress)
+    return select(*read_catalog(mirror, suite, platform, progress))
+
+
+def select(releases: list[Release], catalog: Catalog) -> Selection:
+    """Returns a base's packages from indexes that have been read."""
     required = catalog.having("\nEssential: yes") + catalog.having("\nPriority: required")
     packages = (
         DebianPackage(
@@ -64,7 +68,7 @@ def resolve(mirror: Mirror, suite: str, platform: str, progress: Callable[[str],
             suite=fields["Suite"],
             path=fields["Filename"],
         )
-        for name, fields in catalog.closure([*required, *_WANTED, *SUITES[suite]]).items()
+        for name, fields in catalog.closure([*required, *_WANTED, *SUITES[releases[0].suite]]).items()
     )
     return Selection(tuple(release.suite for release in releases), tuple(packages))
 
