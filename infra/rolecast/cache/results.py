@@ -77,10 +77,21 @@ class StepOutput(Result, frozen=True):
     python: str = ""
     #: The archive of the Python that a base without one is lent.
     lent_python: Blob | None = None
+    #: A layer for each large wheel that it installed. They lie below `layer`, which has the other changes.
+    wheels: Sequence[Blob] = ()
+
+    @property
+    def layers(self) -> list[Blob]:
+        return [*self.wheels, self.layer] if self.layer else []
+
+    @property
+    def whole(self) -> Blob | None:
+        """Stands for all its layers in a report: the top one's digest, and the size of all."""
+        return self.layer and Blob(self.layer.digest, sum(layer.size for layer in self.layers))
 
     @property
     def blobs(self) -> list[Blob]:
-        return [blob for blob in (self.layer, self.carried, self.lent_python) if blob]
+        return [*self.layers, *filter(None, (self.carried, self.lent_python))]
 
 
 class RecordedStep(Struct, frozen=True):
