@@ -76,6 +76,7 @@ class ImageApt:
             if old.architecture == new["Architecture"] or "all" in (old.architecture, new["Architecture"])
             if version_compare(new["Version"], old.version) > 0
         ]
+        automatic = self._run(["apt-mark", "showauto"]).stdout.decode(errors="replace").split()
         keep_settings = ("-o", "DPkg::Options::=--force-confold", "-o", "Dpkg::Use-Pty=false")
         result = self._run(
             [*_APT, "install", "--only-upgrade", "--no-remove", *keep_settings, *sorted(wanted)]
@@ -83,6 +84,8 @@ class ImageApt:
         if result.status:
             hint = "`rolecast lock --patch` makes it anew, and `rolecast lock --update` folds it in."
             raise StepError(f"the patch cannot be installed:\n{self._last_lines(result)}", hint)
+        if automatic:  # apt takes a package that is named for one that is wanted
+            self._run(["apt-mark", "auto", *automatic])
 
     def _ask(self, *words: str) -> str:
         if (result := self._run([*_APT, *words])).status:
