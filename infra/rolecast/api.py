@@ -71,6 +71,7 @@ def lock(
     reporter: Reporter | None = None,
     *,
     check: bool = False,
+    patch: bool = False,
     vendor: Path | None = None,
 ) -> "LockResult":
     """Pins what a target takes from the network. With `check` it only finds the updates."""
@@ -80,7 +81,7 @@ def lock(
     options, reporter = options or BuildOptions(), reporter or Reporter()
     found = find_target(target)
     options = replace(options, runtime=open_runtime(options.runtime, needs_engine=False).name)
-    return lock_target(found, options, reporter, check=check, vendor=vendor)
+    return lock_target(found, options, reporter, check=check, patch=patch, vendor=vendor)
 
 
 def verify(

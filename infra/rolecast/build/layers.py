@@ -52,6 +52,10 @@ def make_layers(
         state = playbook.run(state, preflight, on_layer)
     build.pool.stop()
     state = replace(add_copies(build, state, stages), stages=stages.built)
+    if build.pins.patch:
+        from rolecast.build.patch import add_locked_patch
+
+        state = add_locked_patch(build, state)
     if not build.log.first_stale:
         _hold_to_lock(build, state)
     return state

@@ -152,7 +152,7 @@ def _install(build: Build, state: ImageState, files: Sequence[Artifact], request
     paths = _find(build, state, files)
     paths |= ArtifactFetcher(build.pins.offline).require([file for file in files if file not in paths])
     with open_apt(build, state, StepPins(files, paths, closed=True, offline=True)) as (apt, container):
-        apt.install(paths.values(), _held_by_request(apt, requests, files))
+        apt.install(paths.values(), _held_by_request(apt, requests, files), state.python)
         output = container.take()[0]
     return structs.replace(_reviewed(build, state, output), apt_lists=None, carried=None)
 

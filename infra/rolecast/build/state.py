@@ -90,7 +90,7 @@ def with_step(image: Image, name: str, output: StepOutput) -> Image:
     """Returns the image after a step."""
     if output.carried:
         image = replace(image, carried=None if output.carried == _NOTHING_CARRIED else output.carried)
-    return image.with_layer(output.layer, _MADE_BY + name) if output.layer else image
+    return replace(image, layers=(*image.layers, *(Layer(blob, _MADE_BY + name) for blob in output.layers)))
 
 
 def step_name(layer: Layer) -> str:

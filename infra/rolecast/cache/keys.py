@@ -46,6 +46,7 @@ _SOURCES = {
         "packages/**/*.py",
         "packages/apt/data/*.sh",
         "roles/rolecast_conda/controller/conda_prefix/*.py",
+        "roles/rolecast_apt/library/rolecast_apt_slim.py",
         "provision/process.py",
         "provision/runner/**/*.py",
     ),

@@ -15,7 +15,18 @@ from rolecast.runtime import agent
 from rolecast.runtime.interface import STDOUT, Sandbox
 
 #: In the order in which they import each other.
-_MODULES = ("files", "archive", "times", "processes", "carried", "caches", "trust", "watch", "main")
+_MODULES = (
+    "files",
+    "archive",
+    "times",
+    "spacing",
+    "processes",
+    "carried",
+    "caches",
+    "trust",
+    "watch",
+    "main",
+)
 _LOADER = """import json, sys
 for name, source in json.loads(sys.stdin.readline()):
     module = sys.modules[name] = type(sys)(name)

@@ -18,6 +18,7 @@ from rolecast.packages import host, managers
 from rolecast.packages.apt import lists as apt_lists
 from rolecast.packages.manager import BUNDLE, PackageManager
 from rolecast.packages.managers import MANAGERS
+from rolecast.packages.wheels import with_wheel_layers
 from rolecast.runtime import Process, Result, Sandbox
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.layers import LayerWriter
@@ -158,7 +159,7 @@ class StepContainer:
             had_network=not self._closed,
             credentials=credentials.files_among(changes.texts),
         )
-        return output, project in changes.seen
+        return with_wheel_layers(self._store, output, texts) if below else output, project in changes.seen
 
     def close(self) -> None:
         try:

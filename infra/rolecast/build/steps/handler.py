@@ -230,7 +230,7 @@ class Steps:
         self.history.append(structs.replace(step, output=structs.replace(output, state="")))
         if output.idle and step.roles:
             status, why = "skipped", "none of its tasks applies"
-        build.log.end(step.name, status, output.layer, step.roles, why, seconds)
+        build.log.end(step.name, status, output.whole, step.roles, why, seconds)
         if status == "built":
             self._on_layer(self.state.image)
         for warning in (

@@ -147,7 +147,7 @@ class ContainerPool:
         output, found = self._container.take(_for_work(image), project, prefixes, read_a_secret)
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
-        if output.layer and output.layer.size > _WORTH_PRELOADING and not prefixes:
+        if output.whole and output.whole.size > _WORTH_PRELOADING and not prefixes:
             self._load_later(_for_work(image))
         return output, found
 

@@ -15,7 +15,9 @@ from rolecast.packages.apt.manager import PLANNED, Apt
 from rolecast.packages.apt.seed import control_of
 from rolecast.runtime import Result
 from rolecast.runtime.paths import DOWNLOADS, WORK
+from rolecast.settings import SHIPPED
 
+_SLIMMER = SHIPPED / "roles/rolecast_apt/library/rolecast_apt_slim.py"
 _APT = ("env", "LC_ALL=C", "apt-get", "--yes", "--no-install-recommends")
 #: With no folder of archives, a file that is already there is listed too.
 _LIST = ("-qq", "--print-uris", "-o", "Acquire::ForceHash=sha256", "-o", f"Dir::Cache::Archives={WORK}/tmp")
@@ -24,6 +26,20 @@ _DOWNLOAD = f"""[ -f {DOWNLOADS}/apt/$1 ] && echo "$1  {DOWNLOADS}/apt/$1" | sha
   exec echo {DOWNLOADS}/apt/$1
 mkdir -p {WORK}/tmp/$1 && cd {WORK}/tmp/$1 && apt-get download -o APT::Sandbox::User=root "$2" >&2 &&
   echo "$PWD"/*.deb"""
+#: Given the source of the role's module and a command, runs the command, and slims the packages that it has
+#: updated and that had no spare file before.
+_KEEP_SLIM = f"""import os, pathlib, subprocess, sys
+module = {{"__name__": "slim"}}
+exec(sys.argv[1], module)
+def is_spare(path):
+    return module["SPARE"].fullmatch(path) and not module["LICENCE"].fullmatch(path) and os.path.isfile(path)
+def lists():
+    return {{file.stem: file.read_bytes() for file in pathlib.Path("{database.INFO}").glob("*.list")}}
+before = lists()
+bare = {{name for name, paths in before.items() if not any(map(is_spare, os.fsdecode(paths).splitlines()))}}
+status = subprocess.call(sys.argv[2:])
+module["slim"]([name for name, paths in lists().items() if name in bare and paths != before[name]])
+sys.exit(status)"""
 
 
 class ImageApt:
@@ -66,7 +82,7 @@ class ImageApt:
         result = self._run(["/bin/sh", "-c", _DOWNLOAD, "sh", file.sha256, f"{name}={file.version}"])
         return None if result.status else result.stdout.decode(errors="replace").strip()
 
-    def install(self, debs: Collection[Path], held: Collection[str]) -> None:
+    def install(self, debs: Collection[Path], held: Collection[str], python: str) -> None:
         """Installs those of the locked files that update a package which is not held, and what they need."""
         wanted = [
             f"{_qualified(old)}={new['Version']}"
@@ -78,9 +94,8 @@ class ImageApt:
         ]
         automatic = self._run(["apt-mark", "showauto"]).stdout.decode(errors="replace").split()
         keep_settings = ("-o", "DPkg::Options::=--force-confold", "-o", "Dpkg::Use-Pty=false")
-        result = self._run(
-            [*_APT, "install", "--only-upgrade", "--no-remove", *keep_settings, *sorted(wanted)]
-        )
+        command = [*_APT, "install", "--only-upgrade", "--no-remove", *keep_settings, *sorted(wanted)]
+        result = self._run([python, "-I", "-S", "-c", _KEEP_SLIM, _SLIMMER.read_text(), *command])
         if result.status:
             hint = "`rolecast lock --patch` makes it anew, and `rolecast lock --update` folds it in."
             raise StepError(f"the patch cannot be installed:\n{self._last_lines(result)}", hint)

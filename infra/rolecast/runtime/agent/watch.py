@@ -28,6 +28,7 @@ from rolecast.runtime.agent.files import (
     xattrs,
 )
 from rolecast.runtime.agent.processes import end_orphans
+from rolecast.runtime.agent.spacing import spaced
 from rolecast.runtime.agent.times import YEAR_2100, Times
 
 if TYPE_CHECKING:
@@ -106,6 +107,7 @@ class Watch:
         now, times = self._now, Times(self._epoch, self._before)
         changed = self._changed | set(rewritten)
         gone = {path for path in self._before.keys() - now.keys() if is_folder(os.path.dirname(path), now)}
+        times.moment = spaced(times.moment, now, changed)
         times.mend_bytecode(now, changed)
         times.mend_precompiled_headers(now, changed)
         changed |= {link for path in changed & self._links.keys() for link in self._links[path]}
