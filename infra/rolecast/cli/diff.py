@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from rolecast import settings
 from rolecast.cli import add_runtime_argument
 from rolecast.cli.outcome import Outcome, show_warning
+from rolecast.cli.tables import printable
 from rolecast.errors import RolecastError
 from rolecast.inventory import compare
 from rolecast.inventory.compare import Difference, FileDifference, LayerDifference
@@ -129,7 +130,7 @@ def _table(
         if differences:
             rows += [["", "", ""], [title, "", ""]]
         rows += [[f"{_SIGNS[d.change]} {d.name}", d.a or "", d.b or ""] for d in differences]
-    rows = [[*map(_printable, row)] for row in rows]
+    rows = [[*map(printable, row)] for row in rows]
     widths = [max((len(row[n]) for row in rows if len(row[n]) <= _WIDEST), default=0) for n in (0, 1)]
     for name, before, after in rows:
         yield f"{name:{widths[0]}}  {before:{widths[1]}}  {after}".rstrip()
@@ -158,9 +159,4 @@ def _file_lines(files: Sequence[FileDifference] | None) -> Iterator[str]:
 def _paths(files: Sequence[FileDifference]) -> Iterator[str]:
     for file in sorted(files, key=lambda file: file.differs == ("time",)):
         aspects = f"  ({', '.join(file.differs)})" if file.differs else ""
-        yield f"{_SIGNS[file.change]} {_printable(file.path)}{aspects}"
-
-
-def _printable(text: str) -> str:
-    """Returns an image's text, quoted if it has line breaks, terminal codes or bytes that are not UTF-8."""
-    return text if text.isprintable() else repr(text)
+        yield f"{_SIGNS[file.change]} {printable(file.path)}{aspects}"

@@ -1,1 +1,1 @@
-"""What is in an image: its files and packages, `diff` and the SBOM."""
+"""What is in an image: its files and packages, `diff`, `size` and the SBOM."""

@@ -112,7 +112,7 @@ def package_versions(packages: Iterable[Package]) -> dict[str, str]:
     for package in packages:
         build = dict(package.qualifiers).get("build")
         version = f"{package.version} {build}" if build else package.version
-        versions.setdefault(f"{package.ecosystem}/{package.name}", []).append(version)
+        versions.setdefault(package.title, []).append(version)
     return {name: ", ".join(found) for name, found in versions.items()}
 
 

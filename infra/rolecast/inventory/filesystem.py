@@ -3,8 +3,8 @@
 import hashlib
 import tarfile
 from collections.abc import Iterable, Mapping, Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import lru_cache, partial
+from typing import NamedTuple, TypeVar
 
 from rolecast.inventory.metadata import parser_for
 from rolecast.inventory.package import Metadata
@@ -14,6 +14,7 @@ from rolecast.oci.stack import Stack, is_whiteout, read_members
 from rolecast.oci.store import CHUNK, Store
 from rolecast.runtime import Runtime
 
+T = TypeVar("T")
 #: In bytes. An rpm database can have a few hundred megabytes.
 _LARGEST_METADATA = 1 << 29
 
@@ -26,6 +27,8 @@ class FileInfo(NamedTuple):
     owner: tuple[int, int]
     xattrs: tuple[tuple[str, str], ...]
     time: float
+    #: Of a regular file's content, in bytes.
+    size: int
     #: The parsed content, if the file is a package manager's record.
     metadata: Metadata | None
 
@@ -46,11 +49,15 @@ def read_layers(runtime: Runtime, store: Store, image: ImageInfo, *, hashes: boo
 
 def visible_files(layers: Iterable[Listing]) -> Listing:
     """Returns the files that these layers leave, without the root folder."""
-    stack = Stack[FileInfo](lambda file: file.type, lambda file: str(file.content))
+    stack = empty_stack()
     for layer in layers:
         stack.add(layer)
     stack.root.file = None
     return stack.files()
+
+
+def empty_stack() -> Stack[FileInfo]:
+    return Stack[FileInfo](lambda file: file.type, lambda file: str(file.content))
 
 
 def _describe(tar: tarfile.TarFile, hashes: bool, path: str, member: tarfile.TarInfo) -> FileInfo:
@@ -68,9 +75,16 @@ def _describe(tar: tarfile.TarFile, hashes: bool, path: str, member: tarfile.Tar
     return FileInfo(
         type=tarfile.REGTYPE if member.isfile() else member.type,
         content=content,
-        mode=member.mode & 0o7777,
-        owner=(member.uid, member.gid),
+        mode=_shared(member.mode & 0o7777),
+        owner=_shared((member.uid, member.gid)),
         xattrs=tuple(sorted(tars.xattrs(member).items())),
-        time=member.mtime,
+        time=_shared(member.mtime),
+        size=member.size if member.isfile() else 0,
         metadata=metadata,
     )
+
+
+@lru_cache(typed=True)
+def _shared(value: T) -> T:
+    """Returns one object for equal values, since many files have the same owner, mode and time."""
+    return value

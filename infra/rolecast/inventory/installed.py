@@ -1,13 +1,15 @@
 """The Debian, rpm, pip and conda packages in an image."""
 
+import functools
 import posixpath
+import re
 import tarfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 
 from rolecast.inventory.filesystem import Listing
 from rolecast.inventory.metadata import RPM_FOLDERS, location_of, parser_for
-from rolecast.inventory.package import Metadata, Package
+from rolecast.inventory.package import Metadata, Package, Paths
 
 _DEBIANS_PYTHON = "/usr/lib/python3/dist-packages/"
 _UNREADABLE = {
@@ -39,7 +41,7 @@ def take_inventory(files: Listing) -> Inventory:
     }
     installed = _installed(found)
     packages = {
-        _with_licenses(replace(package, location=location_of(path)), files)
+        _with_licenses(_with_files(replace(package, location=location_of(path)), path, found), files)
         for path, metadata in installed.items()
         for package in metadata.packages
     }
@@ -70,12 +72,49 @@ def _warnings(installed: Mapping[str, Metadata], files: Listing) -> Iterator[str
             yield f"cannot read all of {path!r}"
 
 
+def _with_files(package: Package, path: str, found: Mapping[str, Metadata]) -> Package:
+    """Adds the files of a Debian or pip package, whose list lies beside its metadata at `path`."""
+    folder = posixpath.dirname(path)
+    if package.ecosystem == "deb":
+        start, architecture = f"{folder}/info/{package.name}", dict(package.qualifiers).get("arch")
+        lists = [f"{start}:{architecture}.list", f"{start}.list", f"{path}.md5sums"]
+    elif package.ecosystem != "pypi":
+        return package
+    elif egg := found.get(f"{folder}/installed-files.txt"):
+        return replace(package, files=Paths(posixpath.join(folder, name) for name in egg.files))
+    else:
+        lists = [f"{folder}/RECORD"]
+    return next((replace(package, files=found[each].files) for each in lists if each in found), package)
+
+
 def _with_licenses(package: Package, files: Listing) -> Package:
     """Adds the licences of a Debian package. Its folder or copyright file may be a link to another's."""
     if package.ecosystem != "deb":
         return package
     entry = files.get(_resolve(f"{_resolve(f'/usr/share/doc/{package.name}', files)}/copyright", files))
     return replace(package, licenses=entry.metadata.licenses) if entry and entry.metadata else package
+
+
+def owners(files: Listing, packages: Iterable[Package]) -> dict[str, Package | None]:
+    """Returns for each path the package that installed it. A module's bytecode goes with its source."""
+
+    @functools.cache
+    def real(folder: str) -> str:
+        """Returns a folder's path with its links followed: a package may name /lib for /usr/lib."""
+        done = "/"
+        for name in filter(None, folder.split("/")):
+            done = _resolve(posixpath.normpath(posixpath.join(done, name)), files)
+        return done
+
+    found: dict[str, Package | None] = dict.fromkeys(files)
+    for package in packages:
+        for listed in package.files:
+            folder, name = posixpath.split(posixpath.join(package.location or "/", listed))
+            if (path := posixpath.join(real(folder), name)) in found:
+                found[path] = package
+    for path in (path for path, owner in found.items() if not owner and path.endswith(".pyc")):
+        found[path] = found.get(re.sub(r"/__pycache__/([^/.]+)[^/]*$", r"/\1.py", path))
+    return found
 
 
 def _resolve(path: str, files: Listing) -> str:

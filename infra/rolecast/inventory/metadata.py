@@ -1,20 +1,24 @@
 """Parses the files in which package managers note what they installed."""
 
+import csv
 import json
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from email.parser import HeaderParser
 
 from debian.deb822 import Deb822
 
 from rolecast.inventory import rpm
-from rolecast.inventory.package import Metadata, Package, qualifiers
+from rolecast.inventory.package import Metadata, Package, Paths, qualifiers
 from rolecast.text import decode
 
 RPM_FOLDERS = ("/usr/lib/sysimage/rpm", "/usr/share/rpm", "/var/lib/rpm")
 _PYTHON_METADATA = r"[^/]+\.(?:dist-info/METADATA|egg-info/PKG-INFO|egg-info)"
 _FILES = re.compile(
     r"(?P<deb>/var/lib/dpkg/status(?:\.d/[^/]+(?<!\.md5sums))?)"  # distroless images use status.d
+    r"|/var/lib/dpkg/(?:(?P<lines>info/[^/]+\.list)|(?P<md5sums>status\.d/[^/]+\.md5sums))"
+    r"|.*\.(?:(?P<record>dist-info/RECORD)|(?P<egg>egg-info/installed-files\.txt))"
     r"|(?P<copyright>/usr/share/doc/[^/]+/copyright)"
     rf"|(?:{'|'.join(RPM_FOLDERS)})/(?:(?P<sqlite>rpmdb\.sqlite)|(?P<log>rpmdb\.sqlite-wal)|(?P<berkeley>Packages))"
     r"|(?P<system>/(?:etc|usr/lib)/os-release)"
@@ -47,7 +51,12 @@ def _dpkg(data: bytes) -> Metadata:
         name, _, version = (part.strip(" )") for part in fields.get("Source", "").partition("("))
         more = qualifiers(arch=fields.get("Architecture"), upstream=f"{name}@{version}" if version else name)
         source = (name or fields["Package"], version or fields["Version"])
-        packages.append(Package("deb", fields["Package"], fields["Version"], qualifiers=more, source=source))
+        package = Package("deb", fields["Package"], fields["Version"], qualifiers=more, source=source)
+        needs = re.findall(
+            r"(?:^|,)\s*([\w.+-]+)", f"{fields.get('Pre-Depends', '')},{fields.get('Depends', '')}"
+        )
+        is_essential = fields.get("Essential") == "yes" or fields["Package"] == "apt"
+        packages.append(replace(package, needs=tuple(needs), is_essential=is_essential))
     return Metadata(tuple(packages), damaged=damaged)
 
 
@@ -62,15 +71,32 @@ def _copyright(data: bytes) -> Metadata:
 
 
 def _python(data: bytes) -> Metadata:
-    fields = {
-        key.lower(): value.strip() for key, value in HeaderParser().parsestr(decode(data, "replace")).items()
-    }
+    headers = HeaderParser().parsestr(decode(data, "replace"))
+    fields = {key.lower(): value.strip() for key, value in headers.items()}
     if not (fields.get("name") and fields.get("version")):
         return Metadata(damaged=True)
-    name = re.sub(r"[-_.]+", "-", fields["name"]).lower()
+    needs = (_pip_name(each) for each in headers.get_all("Requires-Dist", ()) if "extra ==" not in each)
     terms = fields.get("license-expression") or fields.get("license", "")
     is_name = terms and "\n" not in terms and terms != "UNKNOWN"  # the older field may hold a whole licence
-    return Metadata((Package("pypi", name, fields["version"], licenses=(terms,) if is_name else ()),))
+    package = Package("pypi", _pip_name(fields["name"]), fields["version"], needs=tuple(needs))
+    return Metadata((replace(package, licenses=(terms,) if is_name else ()),))
+
+
+def _pip_name(requirement: str) -> str:
+    """Returns the normalised name with which a requirement begins."""
+    return re.sub(r"[-_.]+", "-", re.split(r"[\s(;<=>!~@\[]", requirement.strip())[0]).lower()
+
+
+def _lines(data: bytes) -> list[str]:
+    """Returns the lines of a list of files, decoded as the names in a layer are."""
+    return re.split(r"\r?\n", data.decode(errors="surrogateescape").removeprefix("\ufeff"))
+
+
+def _record(data: bytes) -> Metadata:
+    try:
+        return Metadata(files=Paths(row[0] for row in csv.reader(_lines(data)) if row))
+    except csv.Error:  # its files then count as those of no package
+        return Metadata()
 
 
 def _conda(data: bytes) -> Metadata:
@@ -78,7 +104,8 @@ def _conda(data: bytes) -> Metadata:
         document = json.loads(decode(data, "replace"))
         fields = {key: value for key, value in document.items() if isinstance(value, str) and value}
         name, version = fields["name"], fields["version"]
-        owns = tuple(path for path in document.get("files") or () if parser_for(f"/{path}") is _python)
+        files = Paths(map(str, document.get("files") or ()))
+        needs = tuple(str(each).partition(" ")[0] for each in document.get("depends") or ())
     except (AttributeError, KeyError, RecursionError, TypeError, ValueError):
         return Metadata(damaged=True)
     # The channel may be a whole address, with a mirror's name and a token.
@@ -89,7 +116,8 @@ def _conda(data: bytes) -> Metadata:
     )
     sha256 = fields["sha256"] if re.fullmatch(r"[0-9a-f]{64}", fields.get("sha256", "")) else ""
     licenses = (fields["license"],) if "license" in fields else ()
-    return Metadata((Package("conda", name, version, "", more, licenses, sha256),), owns)
+    package = Package("conda", name, version, "", more, licenses, sha256, files=files, needs=needs)
+    return Metadata((package,), tuple(path for path in files if parser_for(f"/{path}") is _python))
 
 
 def _os_release(data: bytes) -> Metadata:
@@ -103,6 +131,10 @@ def _os_release(data: bytes) -> Metadata:
 
 _PARSERS: dict[str, Callable[[bytes], Metadata]] = {
     "deb": _dpkg,
+    "lines": lambda data: Metadata(files=Paths(_lines(data))),
+    "md5sums": lambda data: Metadata(files=Paths(line.partition("  ")[2] for line in _lines(data))),
+    "record": _record,
+    "egg": lambda data: Metadata(files=Paths(_lines(data))),
     "copyright": _copyright,
     "sqlite": rpm.read_sqlite,
     "log": lambda data: Metadata(damaged=bool(data)),  # rpm empties it when it ends

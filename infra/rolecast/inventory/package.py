@@ -1,7 +1,17 @@
 """A package, and what one of a package manager's files says."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+
+
+class Paths:
+    """A list of paths, kept as one text: that takes half the memory of many."""
+
+    def __init__(self, paths: Iterable[str] = ()) -> None:
+        self._text = "\0".join(paths)
+
+    def __iter__(self) -> Iterator[str]:
+        return filter(None, self._text.split("\0"))
 
 
 @dataclass(frozen=True, order=True)
@@ -20,6 +30,16 @@ class Package:
     sha256: str = ""
     #: For deb and rpm: the name and version of the source package, which is what advisories name.
     source: tuple[str, str] = ("", "")
+    #: What it installed. A relative path starts at `location`.
+    files: Paths = field(default=Paths(), compare=False, repr=False)
+    #: The names of the packages that it depends on.
+    needs: tuple[str, ...] = field(default=(), compare=False)
+    #: Whether Debian counts it as a part of every system.
+    is_essential: bool = field(default=False, compare=False)
+
+    @property
+    def title(self) -> str:
+        return f"{self.ecosystem}/{self.name}"
 
 
 @dataclass(frozen=True)
@@ -34,6 +54,8 @@ class Metadata:
     damaged: bool = False
     #: Those in a Debian package's copyright file.
     licenses: tuple[str, ...] = ()
+    #: Those in the list of a Debian or pip package's files.
+    files: Paths = field(default=Paths(), compare=False, repr=False)
 
 
 def qualifiers(**values: str | None) -> tuple[tuple[str, str], ...]:

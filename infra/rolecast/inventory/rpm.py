@@ -4,10 +4,10 @@ import struct
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 
-from rolecast.inventory.package import Metadata, Package, qualifiers
+from rolecast.inventory.package import Metadata, Package, Paths, qualifiers
 
 _NAME, _VERSION, _RELEASE, _EPOCH, _LICENSE, _ARCH, _SOURCE = 1000, 1001, 1002, 1003, 1014, 1022, 1044
-_FOLDER_INDEXES, _FILE_NAMES, _FOLDERS, _MODULE = 1116, 1117, 1118, 5096
+_REQUIRES, _FOLDER_INDEXES, _FILE_NAMES, _FOLDERS, _MODULE = 1049, 1116, 1117, 1118, 5096
 _INTEGERS, _TEXTS = 4, (6, 8, 9)
 
 #: The byte order, by the magic number of a hash table.
@@ -69,8 +69,10 @@ def _from_headers(headers: Iterable[bytes]) -> Metadata:
         try:
             header = _Header(data)
             if header.text(_NAME) != "gpg-pubkey":  # a trusted key, which rpm keeps as if it were a package
-                packages.append(_package(header))
-                owns += header.python_metadata()
+                packages.append(package := _package(header))
+                owns += (
+                    path for path in package.files if path.endswith(("METADATA", "PKG-INFO", ".egg-info"))
+                )
         except _DAMAGE:
             damaged = True
     return Metadata(tuple(packages), tuple(owns), damaged=damaged)
@@ -85,22 +87,17 @@ class _Header:
         self._values = data[8 + 16 * count :]
 
     def text(self, tag: int) -> str:
-        return next(iter(self._texts(tag)), "")
+        return next(iter(self.texts(tag)), "")
 
     def integers(self, tag: int) -> tuple[int, ...]:
         kind, start, count = self._index.get(tag, (0, 0, 0))
         return struct.unpack_from(f">{count}I", self._values, start) if kind == _INTEGERS else ()
 
-    def python_metadata(self) -> list[str]:
-        folders, files = (
-            self._texts(_FOLDERS),
-            zip(self.integers(_FOLDER_INDEXES), self._texts(_FILE_NAMES), strict=True),
-        )
-        return [
-            folders[n] + name for n, name in files if name.endswith(("METADATA", "PKG-INFO", ".egg-info"))
-        ]
+    def files(self) -> Paths:
+        folders, names = self.texts(_FOLDERS), self.texts(_FILE_NAMES)
+        return Paths(folders[n] + name for n, name in zip(self.integers(_FOLDER_INDEXES), names, strict=True))
 
-    def _texts(self, tag: int) -> list[str]:
+    def texts(self, tag: int) -> list[str]:
         kind, start, count = self._index.get(tag, (0, 0, 0))
         texts = self._values[start:].split(b"\0", count)[:count] if kind in _TEXTS else []
         return [text.decode(errors="replace") for text in texts]
@@ -121,4 +118,6 @@ def _package(header: _Header) -> Package:
         qualifiers=qualifiers(arch=header.text(_ARCH), upstream=source, rpmmod=header.text(_MODULE)),
         licenses=tuple(filter(None, [header.text(_LICENSE)])),
         source=(source_name, epoch + "-".join(source_version)),
+        files=header.files(),
+        needs=tuple(header.texts(_REQUIRES)),
     )

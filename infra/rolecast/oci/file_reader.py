@@ -64,8 +64,14 @@ class _Settings(msgspec.Struct, rename="pascal"):
     working_dir: str | None = None
 
 
-class _HistoryLine(msgspec.Struct):
+class HistoryLine(msgspec.Struct):
     created_by: str | None = None
+    empty_layer: bool | None = None
+
+
+def layer_makers(history: list[HistoryLine] | None) -> tuple[str, ...]:
+    """Returns the lines of a configuration's history that made a layer."""
+    return tuple(line.created_by or "" for line in history or () if not line.empty_layer)
 
 
 class _Configuration(msgspec.Struct):
@@ -74,7 +80,7 @@ class _Configuration(msgspec.Struct):
     rootfs: _RootFs
     config: dict[str, Any] | None = None
     created: str | None = None
-    history: list[_HistoryLine] | None = None
+    history: list[HistoryLine] | None = None
 
 
 def read_image(file: ImageFile, store: Store | None, platform: str) -> ImageInfo:
@@ -105,7 +111,8 @@ def read_image(file: ImageFile, store: Store | None, platform: str) -> ImageInfo
         raise UsageError(f"cannot read {file}: {error}", f"give {SPELLINGS}.") from None
     own = f"{found.os}/{found.architecture}"
     history = tuple(line.created_by or "" for line in found.history or ())
-    return ImageInfo(digest_of(data), layers, found.config or {}, own, size, found.created or "", (), history)
+    config, created, made_by = found.config or {}, found.created or "", layer_makers(found.history)
+    return ImageInfo(digest_of(data), layers, config, own, size, created, (), history, made_by)
 
 
 @contextmanager

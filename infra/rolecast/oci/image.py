@@ -12,6 +12,8 @@ from rolecast.oci.store import Blob, DamagedBlobError, Store, digest_of
 FORMAT_LABEL = "rolecast.format"
 #: The history's line for each layer of a base that was given by reference or as a file.
 OF_BASE = "base image"
+#: What precedes a step's name in the history's line for its layer.
+OF_STEP = "rolecast step: "
 
 #: What an image can set. Engines add other keys of their own, which would change the digest.
 _SETTINGS = (
@@ -37,6 +39,8 @@ class ImageInfo:
     repo_digests: tuple[str, ...] = ()
     #: The lines that `docker history` shows, oldest first. None if they were not read.
     history: tuple[str, ...] | None = None
+    #: The lines of the history that made a layer, as ENV's does not. Empty if they were not read.
+    made_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,10 @@ class Image:
     def describe(self) -> ImageInfo:
         """Returns what an engine would say about this image."""
         config, size = json.loads(self.document())["config"], sum(layer.blob.size for layer in self.layers)
-        history = tuple(layer.made_by for layer in self.layers)
-        return ImageInfo(self.digest, self.diff_ids, config, self.platform, size, self._created, (), history)
+        lines = tuple(layer.made_by for layer in self.layers)
+        return ImageInfo(
+            self.digest, self.diff_ids, config, self.platform, size, self._created, (), lines, lines
+        )
 
     @property
     def diff_ids(self) -> tuple[str, ...]:

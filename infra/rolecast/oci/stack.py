@@ -42,6 +42,15 @@ class Node(Generic[F]):
     def is_deleted(self) -> bool:
         return self.file is None and self.children is None
 
+    def walk(self, path: str) -> "Iterator[tuple[str, Node[F]]]":
+        """Yields this node, which is at `path`, and all below it."""
+        waiting = [(path, self)]
+        while waiting:
+            path, node = waiting.pop()
+            yield path, node
+            if node.children:
+                waiting += sorted(node.children.items(), reverse=True)
+
 
 class Stack(Generic[F]):
     """The files that some layers leave. It remembers deletions, since more layers may lie below."""
@@ -50,13 +59,19 @@ class Stack(Generic[F]):
         """The two functions return a member's tar type and, for a hard link, its target."""
         self._type_of, self._link_of = type_of, link_of
         self.root: Node[F] = Node(None, {}, hides=False)
+        self._hidden: list[tuple[str, Node[F]]] = []
 
-    def add(self, members: Mapping[str, F]) -> None:
-        """Puts a layer on top. Its whiteouts apply only to lower layers, wherever they stand in it."""
+    def add(self, members: Mapping[str, F]) -> list[tuple[str, Node[F]]]:
+        """Puts a layer on top, and returns the nodes that it deleted or replaced, with their paths.
+
+        Its whiteouts apply only to lower layers, wherever they stand in it.
+        """
+        self._hidden = []
         for path in filter(is_whiteout, members):
             folder, name = posixpath.split(path)
             if name == OPAQUE:
                 emptied = self._folder(folder)
+                self._hidden += (emptied.children or {}).items()
                 emptied.children, emptied.hides = {}, True
             else:
                 self._put(posixpath.join(folder, name.removeprefix(WHITEOUT)), Node(None, None, hides=True))
@@ -68,6 +83,7 @@ class Stack(Generic[F]):
                 continue
             target = self.get(absolute(self._link_of(file))) if kind == tarfile.LNKTYPE else None
             self._put(path, target if target and target.children is None else Node(file, None, hides=True))
+        return self._hidden
 
     def get(self, path: str) -> Node[F] | None:
         """Returns the node at a path, or None if no file is there. It follows no symbolic link."""
@@ -78,12 +94,7 @@ class Stack(Generic[F]):
 
     def walk(self) -> Iterator[tuple[str, Node[F]]]:
         """Yields every path with its node, deleted ones included: each folder, then its sorted children."""
-        waiting = [("/", self.root)]
-        while waiting:
-            path, node = waiting.pop()
-            yield path, node
-            if node.children:
-                waiting += sorted(node.children.items(), reverse=True)
+        return self.root.walk("/")
 
     def files(self) -> dict[str, F]:
         """Returns the members that a container sees, by their absolute paths."""
@@ -95,6 +106,7 @@ class Stack(Generic[F]):
         for step in _steps_to(path):
             assert node.children is not None
             if (child := node.children.get(step)) is None or child.children is None:
+                self._hidden += [(step, child)] if child else []
                 child = node.children[step] = Node(None, {}, hides=child is not None)
             node = child
         return node
@@ -102,6 +114,8 @@ class Stack(Generic[F]):
     def _put(self, path: str, node: Node[F]) -> None:
         children = self._folder(path.rpartition("/")[0]).children
         assert children is not None
+        if old := children.get(path):
+            self._hidden.append((path, old))
         children[path] = node
 
 

@@ -5,6 +5,7 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 from msgspec import Meta, Struct
 
+from rolecast.oci.file_reader import HistoryLine
 from rolecast.oci.image import canonical
 from rolecast.oci.store import Blob, digest_of
 from rolecast.registry.errors import MalformedError
@@ -79,6 +80,7 @@ class Configuration(Document, frozen=True):
     architecture: str
     rootfs: RootFs
     config: dict[str, Any] | None = None
+    history: list[HistoryLine] | None = None
 
     @property
     def platform(self) -> str:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from rolecast.oci.file_reader import layer_makers
 from rolecast.oci.image import ImageInfo
 from rolecast.oci.store import Blob
 from rolecast.registry.errors import MalformedError
@@ -40,5 +41,6 @@ class Published:
             raise MalformedError(
                 f"{what} is malformed: its manifest and configuration differ in their layers"
             )
-        info = ImageInfo(config.digest, layers, settings.config or {}, settings.platform, size=0)
+        made_by = layer_makers(settings.history)
+        info = ImageInfo(config.digest, layers, settings.config or {}, settings.platform, 0, made_by=made_by)
         return cls(repository, *found, info)
