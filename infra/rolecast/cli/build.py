@@ -5,7 +5,7 @@ from pathlib import Path
 
 from rolecast import api
 from rolecast.cli import build_options, option_group
-from rolecast.cli.build_options import CACHE_AND_LOCK, REPEATABLE
+from rolecast.cli.build_options import CACHE_AND_LOCK, COMPRESSIONS, REPEATABLE
 from rolecast.cli.display import Display, columns
 from rolecast.cli.outcome import Outcome
 from rolecast.text import in_units
@@ -25,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add = option_group(parser, "publishing").add_argument
     add("--push", action="store_true", help="publish the verified image under its names")
     add("--attest", action="store_true", help="with --push: attach the SBOM, provenance and report")
+    add("--compression", choices=COMPRESSIONS, help="of the layers; zstd needs Docker 23 (default: gzip)")
     add("--per-platform", action="store_true", help="add -ARCH to each tag, for `rolecast join` to find")
     add(
         "--output",

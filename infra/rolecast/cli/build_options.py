@@ -9,9 +9,11 @@ from rolecast.api import BuildOptions, ImageResult
 from rolecast.cli import add_runtime_argument, option_group
 from rolecast.cli.outcome import Outcome, show_error
 from rolecast.errors import UsageError
+from rolecast.oci.download import download_json
 
 REPEATABLE: dict[str, Any] = {"action": "append", "default": []}
 CACHE_AND_LOCK = "cache and lock"
+COMPRESSIONS = ("gzip", "zstd")
 _ARCHITECTURES = {"x86_64": "amd64", "amd64/v1": "amd64", "aarch64": "arm64", "arm64/v8": "arm64"}
 _KNOWN = ("amd64", "arm64", "ppc64le", "riscv64", "s390x")
 
@@ -97,6 +99,7 @@ def _image(built: ImageResult) -> dict[str, object]:
         "verified": built.published or bool(built.report and built.report.ok),
         "published": built.published,
         "manifest": built.manifest,
+        **download_json(built.download),
         "unpinned": built.unpinned,
         "steps": [asdict(step) | {"seconds": round(step.seconds, 2)} for step in built.steps],
         "checks": built.report.to_json()["checks"] if built.report else [],

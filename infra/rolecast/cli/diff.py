@@ -1,22 +1,28 @@
 """`rolecast diff`: what differs between two images."""
 
 import argparse
+import sys
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 
 from rolecast import settings
 from rolecast.cli import add_runtime_argument
-from rolecast.cli.outcome import Outcome, show_warning
+from rolecast.cli.outcome import Outcome, show_warning, wrapped
 from rolecast.cli.tables import printable
 from rolecast.errors import RolecastError
 from rolecast.inventory import compare
-from rolecast.inventory.compare import Difference, FileDifference, LayerDifference
+from rolecast.inventory.compare import Difference, FileDifference, LayerDifference, PackageDifference
 from rolecast.inventory.filesystem import Listing, read_layers, visible_files
 from rolecast.inventory.installed import take_inventory
-from rolecast.oci.image import ImageInfo
-from rolecast.oci.store import Store
+from rolecast.inventory.usage import package_sizes
+from rolecast.oci.compression import gzipped
+from rolecast.oci.download import Download, download_json
+from rolecast.oci.image import ImageInfo, shared_layers
+from rolecast.oci.store import Blob, Store
 from rolecast.runtime import Runtime
 from rolecast.runtime.given_image import describe_image, history_of, runnable, runtime_for
+from rolecast.text import in_units
 from rolecast.verify import Options
 from rolecast.verify.harness.executor import SCRATCH
 from rolecast.verify.harness.image import ImageUnderTest
@@ -36,6 +42,7 @@ class _ComparedImage:
     layers: Sequence[tuple[str, Listing]] = ()
     files: Listing = field(default_factory=dict)
     packages: Mapping[str, str] = field(default_factory=dict)
+    package_sizes: Counter[str] = field(default_factory=Counter)
     #: None if the image cannot be run.
     tools: Mapping[str, str] | None = None
     warnings: list[str] = field(default_factory=list)
@@ -63,8 +70,9 @@ def run(args: argparse.Namespace) -> Outcome:
     for warning in warnings:
         show_warning(warning)
 
-    sections = {
-        "packages": compare.differences(a.packages, b.packages),
+    packages, download = compare.differences(a.packages, b.packages), _download(runtime, a.image, b.image)
+    sections: dict[str, Sequence[Difference]] = {
+        "packages": [compare.with_sizes(each, a.package_sizes, b.package_sizes) for each in packages],
         "tools": [] if a.tools is None or b.tools is None else compare.differences(a.tools, b.tools),
         "environment": environment,
         "config": config,
@@ -76,6 +84,7 @@ def run(args: argparse.Namespace) -> Outcome:
     document = {
         "a": {"image": a.ref, "size": a.image.size, "layers": a.image.layers},
         "b": {"image": b.ref, "size": b.image.size, "layers": b.image.layers},
+        **download_json(download),
         **{title: [*map(asdict, rows)] for title, rows in sections.items()},
         "files": None if files is None else [*map(asdict, files)],
         "layers": None if layers is None else [*map(asdict, layers)],
@@ -83,10 +92,19 @@ def run(args: argparse.Namespace) -> Outcome:
     }
     if same and not sections["metadata"]:
         return Outcome(0, document, f"{a.ref} and {b.ref} are the same.")
-    lines = [*_table(a, b, sections), *_layer_lines(layers or ())]
+    said = [] if same else ["", wrapped(f"A machine that has {a.ref} downloads {download}.", sys.stdout)]
+    lines = [*_table(a, b, sections), *said, *_layer_lines(layers or ())]
     if same:
         return Outcome(0, document, "\n".join([*lines, "\nThe layers and the settings are the same."]))
     return Outcome(1, document, "\n".join([*lines, *([] if same_layers else _file_lines(files))]))
+
+
+def _download(runtime: Runtime, a: ImageInfo, b: ImageInfo) -> Download:
+    """Returns what a machine that has one image downloads for the other, gzipped as --push would send it."""
+    store, wanted = Store(settings.cache_dir()), {*b.layers[shared_layers(a.layers, b.layers) :]}
+    runtime.export_layers(store, b.id, wanted)
+    sizes = (sum(map(len, gzipped(store.read(Blob(digest, 0))))) for digest in wanted)
+    return Download.of(map(Blob, wanted, sizes), a.layers)
 
 
 def _metadata(runtime: Runtime, a: ImageInfo, b: ImageInfo, same: bool) -> list[Difference]:
@@ -102,6 +120,7 @@ def _read_files(runtime: Runtime, side: _ComparedImage, hashes: bool) -> None:
     side.layers, side.files = [*zip(side.image.layers, layers, strict=True)], visible_files(layers)
     inventory = take_inventory(side.files)
     side.packages = compare.package_versions(inventory.packages)
+    side.package_sizes = package_sizes(side.files, inventory.packages)
     side.warnings += inventory.warnings
 
 
@@ -123,17 +142,25 @@ def _table(
 ) -> Iterator[str]:
     growth = (b.image.size - a.image.size) / 1e6
     rows = [
-        ["", a.ref, b.ref],
-        ["size", f"{a.image.size / 1e6:.1f} MB", f"{b.image.size / 1e6:.1f} MB ({growth:+.1f})"],
+        ["", a.ref, b.ref, ""],
+        ["size", f"{a.image.size / 1e6:.1f} MB", f"{b.image.size / 1e6:.1f} MB ({growth:+.1f})", ""],
     ]
     for title, differences in sections.items():
         if differences:
-            rows += [["", "", ""], [title, "", ""]]
-        rows += [[f"{_SIGNS[d.change]} {d.name}", d.a or "", d.b or ""] for d in differences]
+            rows += [["", "", "", ""], [title, "", "", ""]]
+        rows += [[f"{_SIGNS[d.change]} {d.name}", d.a or "", d.b or "", _size_of(d)] for d in differences]
     rows = [[*map(printable, row)] for row in rows]
     widths = [max((len(row[n]) for row in rows if len(row[n]) <= _WIDEST), default=0) for n in (0, 1)]
-    for name, before, after in rows:
-        yield f"{name:{widths[0]}}  {before:{widths[1]}}  {after}".rstrip()
+    widths.append(max((len(row[2]) for row in rows if row[3] and len(row[2]) <= _WIDEST), default=0))
+    for name, before, after, size in rows:
+        yield f"{name:{widths[0]}}  {before:{widths[1]}}  {after:{widths[2]}}  {size}".rstrip()
+
+
+def _size_of(row: Difference) -> str:
+    if not isinstance(row, PackageDifference):
+        return ""
+    growth = f" ({'+' if row.growth > 0 else '-'}{in_units(abs(row.growth))})"
+    return f"{in_units(row.size):>8}{growth if row.growth and row.change == 'changed' else ''}"
 
 
 def _layer_lines(layers: Sequence[LayerDifference]) -> Iterator[str]:

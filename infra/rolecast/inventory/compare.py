@@ -1,7 +1,7 @@
 """What differs between two images."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -22,6 +22,14 @@ class Difference:
     #: None in the image that lacks it.
     a: str | None
     b: str | None
+
+
+@dataclass(frozen=True)
+class PackageDifference(Difference):
+    #: The bytes of its files in the second image, or in the first if it was removed.
+    size: int
+    #: Those in the second image, less those in the first.
+    growth: int
 
 
 @dataclass(frozen=True)
@@ -51,6 +59,14 @@ def differences(a: Mapping[str, str], b: Mapping[str, str]) -> list[Difference]:
         for name in sorted({*a, *b})
         if a.get(name) != b.get(name)
     ]
+
+
+def with_sizes(package: Difference, a: Counter[str], b: Counter[str]) -> PackageDifference:
+    """Adds a package's size to its difference, given the sizes of all packages in each image."""
+    before, after = a[package.name], b[package.name]
+    return PackageDifference(
+        **vars(package), size=before if package.b is None else after, growth=after - before
+    )
 
 
 def file_differences(a: Listing, b: Listing) -> list[FileDifference]:

@@ -1,6 +1,7 @@
 """An image as the files of an OCI layout, and as one archive that is both a layout and a docker-archive."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 from rolecast.oci import tars
@@ -12,6 +13,16 @@ LAYOUT_FILE = canonical({"imageLayoutVersion": "1.0.0"})
 #: The annotations by which skopeo finds an image in a layout, and by which containerd names it.
 REF_NAME, FULL_NAME = "org.opencontainers.image.ref.name", "io.containerd.image.name"
 _MEDIA = "application/vnd.oci.image."
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompressedImage(Image):
+    """An image whose layers are written compressed."""
+
+    #: "gzip" or "zstd".
+    compression: str
+    #: The compressed form of each layer.
+    forms: Mapping[Blob, Blob]
 
 
 def blob_path(digest: str) -> str:
@@ -43,7 +54,7 @@ def archive(
     listed = {
         "Config": blob_path(image.digest),
         "RepoTags": refs,
-        "Layers": [*map(blob_path, image.diff_ids)],
+        "Layers": [blob_path(blob.digest) for blob in _layers(image)],
     }
     files = {
         "oci-layout": LAYOUT_FILE,
@@ -62,18 +73,25 @@ def archive(
 
 def stored_layers(image: Image, without: int = 0) -> list[Blob]:
     """Returns the distinct layers that the store holds, leaving out the lowest `without`."""
-    return list(dict.fromkeys(layer.blob for layer in image.layers[without:] if layer.blob.size))
+    return list(dict.fromkeys(blob for blob in _layers(image)[without:] if blob.size))
 
 
 def manifest(image: Image) -> bytes:
+    kind = "layer.v1.tar" + (f"+{image.compression}" if isinstance(image, CompressedImage) else "")
     return canonical(
         {
             "schemaVersion": 2,
             "mediaType": _MEDIA + "manifest.v1+json",
             "config": _descriptor("config.v1+json", _blob(image.document())),
-            "layers": [_descriptor("layer.v1.tar", layer.blob) for layer in image.layers],
+            "layers": [_descriptor(kind, blob) for blob in _layers(image)],
         }
     )
+
+
+def _layers(image: Image) -> list[Blob]:
+    """Returns the layers' blobs as they are written."""
+    forms = image.forms if isinstance(image, CompressedImage) else {}
+    return [forms.get(layer.blob, layer.blob) for layer in image.layers]
 
 
 def _blob(data: bytes) -> Blob:

@@ -1,4 +1,4 @@
-"""gzip by ISA-L, on every core. The result does not depend on how many there are."""
+"""gzip by ISA-L, and zstd, on every core. The result does not depend on how many there are."""
 
 import gzip
 import os
@@ -9,19 +9,25 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO
 
+import zstandard
 from isal import igzip, isal_zlib
 
 from rolecast.oci.store import CHUNK
 
-_LEVEL = 2
+_LEVEL, _ZSTD_LEVEL = 2, 3
 #: No name, no time, no operating system.
 _HEADER = b"\x1f\x8b\x08\0\0\0\0\0\0\xff"
 _EMPTY_LAST_BLOCK = b"\x03\0"
 
 
+def compressed(chunks: Iterable[bytes], compression: str) -> Iterator[bytes]:
+    """Yields the chunks as "gzip" or "zstd"."""
+    return {"gzip": gzipped, "zstd": _as_zstd}[compression](chunks)
+
+
 def gzipped(chunks: Iterable[bytes]) -> Iterator[bytes]:
     """Yields one gzip member, in which each chunk is deflated by itself."""
-    workers = min(8, os.cpu_count() or 1)
+    workers = _workers()
     waiting: deque[Future[bytes]] = deque()
     checksum = size = 0
     yield _HEADER
@@ -41,6 +47,17 @@ def gunzipped(file: IO[bytes], size: int) -> Iterator[bytes]:
         while size >= 0 and (chunk := content.read(CHUNK)):
             size -= len(chunk)
             yield chunk
+
+
+def _as_zstd(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    """Yields one frame. zstd writes the same bytes with any number of workers, as long as it has one."""
+    compressor = zstandard.ZstdCompressor(_ZSTD_LEVEL, threads=_workers()).compressobj()
+    yield from map(compressor.compress, chunks)
+    yield compressor.flush()
+
+
+def _workers() -> int:
+    return min(8, os.cpu_count() or 1)
 
 
 def _deflated(chunk: bytes) -> bytes:

@@ -1,15 +1,29 @@
 """Writes a verified image to the files and folders of --output."""
 
+import tempfile
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
+from pathlib import Path
 
 from rolecast.errors import Cancelled, UsageError
+from rolecast.oci.archive import CompressedImage, stored_layers
+from rolecast.oci.compression import compressed
 from rolecast.oci.file_writer import check_writable, name_in_layout, staged_image
-from rolecast.oci.files import FOLDER, SPELLINGS, ImageFile
+from rolecast.oci.files import DOCKER_ARCHIVE, FOLDER, SPELLINGS, ImageFile
 from rolecast.oci.image import Image
 from rolecast.oci.store import Blob, Store
 from rolecast.spec import Variant
+
+
+def check_compression(compression: str | None, outputs: Sequence[str], push: bool) -> None:
+    """Raises before the build if a compression is unknown, or would apply to nothing."""
+    if compression not in (None, "gzip", "zstd"):
+        raise UsageError(f'the compression is "{compression}"', "give gzip or zstd.")
+    if compression and not push and all(_parsed(each).transport == DOCKER_ARCHIVE for each in outputs):
+        hint = "give --push too, or --output with oci:DIR or oci-archive:FILE."
+        raise UsageError("--compression applies to a pushed image or an OCI layout", hint)
 
 
 def check_outputs(outputs: Sequence[str], variants: Sequence[Variant]) -> None:
@@ -24,19 +38,35 @@ def check_outputs(outputs: Sequence[str], variants: Sequence[Variant]) -> None:
 
 @contextmanager
 def staged_outputs(
-    outputs: Sequence[str], image: Image, refs: Sequence[str], store: Store, cancelled: threading.Event
+    outputs: Sequence[str],
+    image: Image,
+    refs: Sequence[str],
+    store: Store,
+    cancelled: threading.Event,
+    compression: str | None = None,
 ) -> Iterator[None]:
-    """Writes the files before the block, and gives them their names once it has succeeded."""
+    """Writes the files before the block, and gives them their names once it has succeeded.
 
-    def read(blob: Blob) -> Iterator[bytes]:
-        for chunk in store.read(blob):
+    A docker-archive's layers are never compressed, since it has no media types to say so.
+    """
+
+    def read(source: Store, blob: Blob) -> Iterator[bytes]:
+        for chunk in source.read(blob):
             if cancelled.is_set():
                 raise Cancelled
             yield chunk
 
+    files, image = [*map(_parsed, outputs)], image.in_store(store)
     with ExitStack() as stack:
-        for file in map(_parsed, outputs):
-            stack.enter_context(staged_image(file, image.in_store(store), refs, read))
+        plain = in_layout = image, store
+        if compression and any(file.transport != DOCKER_ARCHIVE for file in files):
+            folder = tempfile.TemporaryDirectory(prefix="partial-", dir=store.folder.parents[1])
+            scratch = Store(Path(stack.enter_context(folder)))
+            forms = {b: scratch.add(compressed(read(store, b), compression)) for b in stored_layers(image)}
+            in_layout = CompressedImage(**vars(image), compression=compression, forms=forms), scratch
+        for file in files:
+            written, source = plain if file.transport == DOCKER_ARCHIVE else in_layout
+            stack.enter_context(staged_image(file, written, refs, partial(read, source)))
         yield
 
 

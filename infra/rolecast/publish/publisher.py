@@ -8,7 +8,8 @@ from contextlib import suppress
 from dataclasses import replace
 
 from rolecast.errors import CheckError
-from rolecast.oci.image import OF_BASE, Image, Layer
+from rolecast.oci.download import Download
+from rolecast.oci.image import OF_BASE, Image, Layer, shared_layers
 from rolecast.oci.names import Name, split_tag
 from rolecast.oci.store import Blob
 from rolecast.publish import proof
@@ -48,6 +49,8 @@ class Publisher:
         self._uploading: set[tuple[Layer, Repository]] = set()
         self._slots, self._is_stopped = threading.Semaphore(_EARLY_AT_ONCE), False
         self._note_layers = functools.cache(lambda platform: [self._get(n, platform) for n in self._names])
+        #: After a push: what a machine downloads that has the image which the first name held before.
+        self.download: Download | None = None
 
     def close(self) -> None:
         """Drops the early uploads that have not begun. Nothing waits for the others."""
@@ -83,7 +86,7 @@ class Publisher:
 
     def is_published(self, image: Image) -> bool:
         found = [self._at(name, image) for name in self._names]
-        return all(each and self._proves(each) and self._has_attachments(each) for each in found)
+        return all(each and self._is_final(each) and self._has_attachments(each) for each in found)
 
     def manifest_digest(self, image: Image) -> str | None:
         """Returns the digest of the manifest under the first name, if that is this image."""
@@ -92,7 +95,8 @@ class Publisher:
 
     def is_proved_elsewhere(self, image: Image) -> bool:
         """Returns whether an image whose layers are not here has passed this verification and was pushed."""
-        if not self._registries.lacks(image) or not self._proof(image):
+        held = (self._at(name, image) for name in self._all_names(image))
+        if not self._registries.lacks(image) or not any(each and self._is_final(each) for each in held):
             return False
         # Attachments are made from the layers, so none may be missing.
         return not self._attest or (self.is_published(image) and self._has_content_tags(image))
@@ -101,7 +105,14 @@ class Publisher:
     def unchanged(self) -> str:
         """The message that replaces the report, when an image is not verified again."""
         waivers = [f"waived {check}: {why}" for check, why in self._variant.target.spec.verify.waive.items()]
-        return "\n".join(["published and verified already; nothing to download", *waivers])
+        moved = [self.summary] if self.download and self.download.size else []
+        return "\n".join(["published and verified already; nothing to download", *waivers, *moved])
+
+    @property
+    def summary(self) -> str:
+        """The message after a push."""
+        which = "that has the last image" if self._read[self._names[0]] else "with no part of it"
+        return f"published; a machine {which} downloads {self.download}"
 
     def push(self, image: Image, attest: Attest | None = None, report: Report | None = None) -> str:
         """Publishes an image under all its names, and returns the digest of the first one's manifest.
@@ -111,8 +122,8 @@ class Publisher:
         """
         self._annotations |= proof.annotations_of_files(self._variant, report)
         self.close()
-        held = {name: found for name in self._all_names(image) if (found := self._at(name, image))}
-        # A content tag that is this image is never written again, since tags may be immutable.
+        held = {name: found for name in self._all_names(image) if (found := self._as_wanted(name, image))}
+        # A content tag is written again only for another compression, since tags may be immutable.
         kept = {name: found for name, found in held.items() if self._proves(found) or name not in self._names}
         moving = {
             name: self._registries.repository(name) for name in self._all_names(image) if name not in kept
@@ -124,10 +135,12 @@ class Publisher:
                 self._attach(repository, manifest.media_type, manifest.blob, attest)
             for found in filter(self._proves, kept.values()):
                 self._attach(found.repository, found.manifest.media_type, found.blob, attest)
-        digests = {name: found.blob.digest for name, found in kept.items()}
+        now = {name: (found.manifest, found.blob) for name, found in kept.items()}
         for name, repository in moving.items():
-            digests[name] = self._move_tag(name, image, manifests[repository], attest)
-        return digests[self._names[0]]
+            now[name] = self._move_tag(name, image, manifests[repository], attest)
+        manifest, blob = now[self._names[0]]
+        self.download = _download(self._read[self._names[0]], image, manifest)
+        return blob.digest
 
     def _manifest(self, image: Image, repository: Repository) -> Manifest:
         """Uploads the image's blobs, and returns its manifest."""
@@ -137,21 +150,27 @@ class Publisher:
         annotations = earlier.manifest.annotations if earlier else self._annotations
         return Manifest(config=config, layers=layers, annotations=annotations)
 
-    def _move_tag(self, name: Name, image: Image, manifest: Manifest, attest: Attest | None) -> str:
-        """Returns the digest under the tag. An immutable tag that is this image keeps its manifest."""
+    def _move_tag(
+        self, name: Name, image: Image, manifest: Manifest, attest: Attest | None
+    ) -> tuple[Manifest, Blob]:
+        """Returns the manifest under the tag. An immutable tag that is this image keeps its own."""
         try:
             self._registries.repository(name).put_manifest(name.tag, manifest)
         except RefusedError as error:
             found = self._get(name, image.platform)
             if not found or found.info.id != image.digest:
                 raise
-            if not self._proves(found):
-                outcome = "the tag is this image already, and keeps the note of its earlier verification"
-                self._registries.warn(f"{error.message}; {outcome}")
+            if not self._is_final(found):
+                what = (
+                    "its earlier compression"
+                    if self._proves(found)
+                    else "the note of its earlier verification"
+                )
+                self._registries.warn(f"{error.message}; the tag is this image already, and keeps {what}")
             if attest:
                 self._attach(found.repository, found.manifest.media_type, found.blob, attest)
-            return found.blob.digest
-        return manifest.blob.digest
+            return found.manifest, found.blob
+        return manifest, manifest.blob
 
     def _attach(self, repository: Repository, media_type: str, manifest: Blob, attest: Attest) -> None:
         if missing := _ATTACHMENTS - self._attachments(repository, manifest.digest):
@@ -168,7 +187,7 @@ class Publisher:
         return not self._attest or self._attachments(found.repository, found.blob.digest) >= _ATTACHMENTS
 
     def _has_content_tags(self, image: Image) -> bool:
-        return all(self._at(name, image) for name in self._all_names(image))
+        return all(self._as_wanted(name, image) for name in self._all_names(image))
 
     def _proof(self, image: Image) -> Published | None:
         """Returns the image as one of its names holds it, if that shows it has passed this verification."""
@@ -177,6 +196,10 @@ class Publisher:
 
     def _proves(self, found: Published) -> bool:
         return proof.satisfies(found.manifest, self._annotations, self._variant)
+
+    def _is_final(self, found: Published) -> bool:
+        """Returns whether a push would leave this image's manifest as it is."""
+        return self._proves(found) and found.is_compressed_as(self._registries.compression)
 
     def _repositories(self) -> list[Repository]:
         return list(dict.fromkeys(map(self._registries.repository, self._names)))
@@ -195,10 +218,22 @@ class Publisher:
         found = self._read[name]
         return found if found and found.info.id == image.digest else None
 
+    def _as_wanted(self, name: Name, image: Image) -> Published | None:
+        """Returns what is published under a name, if it is this image in the compression that is wanted."""
+        found = self._at(name, image)
+        return found if found and found.is_compressed_as(self._registries.compression) else None
+
     def _get(self, name: Name, platform: str) -> Published | None:
         with suppress(DeniedError, MalformedError):  # a push reports the first, and replaces the second
             return self._registries.published(name, platform)
         return None
+
+
+def _download(last: Published | None, image: Image, manifest: Manifest) -> Download:
+    """Returns what a machine that has the last image downloads for the one in this manifest."""
+    shared = shared_layers(last.info.layers, image.diff_ids) if last else 0
+    held = {layer.digest for layer in last.manifest.layers or ()} if last else set()
+    return Download.of((layer.blob for layer in (manifest.layers or [])[shared:]), held)
 
 
 def names_of(variant: Variant, option: str) -> list[Name]:

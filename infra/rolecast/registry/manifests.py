@@ -48,6 +48,11 @@ class Descriptor(Document, frozen=True, omit_defaults=True):
     def blob(self) -> Blob:
         return Blob(self.digest, self.size)
 
+    @property
+    def compression(self) -> str:
+        """A layer's "gzip" or "zstd". Docker's own media types end in them too."""
+        return self.media_type.replace("+", ".").rpartition(".")[2]
+
 
 class Manifest(Document, frozen=True):
     """An index, which has `manifests`, or another manifest, which has `config` and `layers`."""
@@ -85,6 +90,10 @@ class Configuration(Document, frozen=True):
     @property
     def platform(self) -> str:
         return f"{self.os}/{self.architecture}"
+
+
+def layer_descriptor(blob: Blob, compression: str) -> Descriptor:
+    return Descriptor.of(f"{TAR_LAYER}+{compression}", blob)
 
 
 def data_configuration(diff_ids: list[str]) -> dict[str, Any]:

@@ -44,3 +44,6 @@ class Published:
         made_by = layer_makers(settings.history)
         info = ImageInfo(config.digest, layers, settings.config or {}, settings.platform, 0, made_by=made_by)
         return cls(repository, *found, info)
+
+    def is_compressed_as(self, compression: str) -> bool:
+        return all(layer.compression == compression for layer in self.manifest.layers or ())

@@ -14,10 +14,10 @@ import msgspec
 
 from rolecast.atomic import write_file
 from rolecast.errors import Cancelled
-from rolecast.oci.compression import gunzipped, gzipped
+from rolecast.oci import compression as codec
 from rolecast.oci.store import Blob, DamagedBlobError, Store
 from rolecast.registry.errors import RegistryError
-from rolecast.registry.manifests import GZIP_LAYER, Descriptor, parsed
+from rolecast.registry.manifests import Descriptor, layer_descriptor, parsed
 from rolecast.registry.published import Published
 from rolecast.registry.repository import Repository
 
@@ -40,9 +40,9 @@ class BlobTransfer:
         self._say, self._warn = say, warn
         #: Each layer's compressed digest, kept so that we can ask a registry for it without compressing it.
         self._compressed_digests = cache / "hashes"
-        #: Copies that are part of an image, or that we sent or received.
-        self._known: dict[str, list[Copy]] = defaultdict(list)
-        #: Copies that a record names. They count as known once they have been downloaded.
+        #: Copies that are part of an image, or that we sent or received, by digest and compression.
+        self._known: dict[tuple[str, str], list[Copy]] = defaultdict(list)
+        #: Copies that a record names, which are gzipped. They count as known once they have been downloaded.
         self._recorded: dict[Blob, list[Copy]] = defaultdict(list)
         self._bad: set[Copy] = set()
         self._locks: dict[str, threading.RLock] = defaultdict(threading.RLock)
@@ -50,12 +50,11 @@ class BlobTransfer:
     def note(self, image: Published) -> None:
         """Notes where a published image's layers are, so that they can be mounted from there."""
         for digest, layer in zip(image.info.layers, image.manifest.layers or (), strict=True):
-            if layer.media_type.endswith("gzip"):
-                self._known[digest].append((layer.blob, image.repository))
+            self._known[digest, layer.compression].append((layer.blob, image.repository))
 
-    def is_located(self, layer: Blob) -> bool:
+    def is_located(self, layer: Blob, compression: str) -> bool:
         """Returns whether we know what a layer compresses to, and so can ask a registry for it."""
-        return bool(self._known[layer.digest] or any(self._remembered(layer)))
+        return bool(self._known[layer.digest, compression] or any(self._remembered(layer, compression)))
 
     def add_source(self, layer: Blob, copy: Copy) -> None:
         """Notes where `fetch` may download a layer."""
@@ -74,8 +73,8 @@ class BlobTransfer:
                     with self._scratch() as file:
                         repository.download(compressed, file)
                         file.seek(0)
-                        self._store.add(gunzipped(file, layer.size), among=[layer.digest])
-                    self._remember(layer, (compressed, repository))
+                        self._store.add(codec.gunzipped(file, layer.size), among=[layer.digest])
+                    self._remember(layer, "gzip", (compressed, repository))
                     break
                 except (RegistryError, DamagedBlobError) as error:
                     self._bad.add((compressed, repository))
@@ -85,29 +84,35 @@ class BlobTransfer:
                 raise DamagedBlobError(layer.digest)
 
     def place(
-        self, layer: Blob, target: Repository, obtain: Callable[[], None], trust_record: bool = False
+        self,
+        layer: Blob,
+        target: Repository,
+        obtain: Callable[[], None],
+        trust_record: bool = False,
+        compression: str = "gzip",
     ) -> Blob:
         """Uploads or mounts a layer unless the repository has it, and returns its compressed form.
 
         `obtain` puts the layer into the store. With `trust_record`, a copy that only a record names will do.
         """
         with self._locks[layer.digest]:
-            copies = [*self._known[layer.digest], *((blob, target) for blob in self._remembered(layer))]
-            if trust_record and not self._store.has(layer):
+            known = self._known[layer.digest, compression]
+            copies = [*known, *((blob, target) for blob in self._remembered(layer, compression))]
+            if trust_record and compression == "gzip" and not self._store.has(layer):
                 copies += self.sources(layer)
             for compressed, source in dict.fromkeys(copies):
                 if target.has(compressed) or target.mount(compressed, source):
                     break
             else:
                 obtain()
-                compressed = self._upload(self._store.find(layer.digest) or layer, target)
-            self._known[layer.digest].append((compressed, target))
+                compressed = self._upload(self._store.find(layer.digest) or layer, compression, target)
+            known.append((compressed, target))
             return compressed
 
-    def _upload(self, layer: Blob, target: Repository) -> Blob:
+    def _upload(self, layer: Blob, compression: str, target: Repository) -> Blob:
         hashed = hashlib.sha256()
         with self._scratch() as file:
-            for chunk in gzipped(self._store.read(layer)):
+            for chunk in codec.compressed(self._store.read(layer), compression):
                 hashed.update(chunk)
                 file.write(chunk)
             compressed = Blob(f"sha256:{hashed.hexdigest()}", file.tell())
@@ -115,19 +120,22 @@ class BlobTransfer:
             if not target.has(compressed):
                 self._say(f"uploading {_described(layer, compressed)} to {target}")
                 target.upload(compressed, file)
-        self._remember(layer, (compressed, target))
+        self._remember(layer, compression, (compressed, target))
         return compressed
 
-    def _remember(self, layer: Blob, copy: Copy) -> None:
-        self._known[layer.digest].append(copy)
-        write_file(self._digest_file(layer), [msgspec.json.encode(Descriptor.of(GZIP_LAYER, copy[0]))])
+    def _remember(self, layer: Blob, compression: str, copy: Copy) -> None:
+        self._known[layer.digest, compression].append(copy)
+        descriptor = msgspec.json.encode(layer_descriptor(copy[0], compression))
+        write_file(self._digest_file(layer, compression), [descriptor])
 
-    def _remembered(self, layer: Blob) -> Iterator[Blob]:
+    def _remembered(self, layer: Blob, compression: str) -> Iterator[Blob]:
         with suppress(OSError, RegistryError):
-            yield parsed(Descriptor, self._digest_file(layer).read_bytes(), "a cached digest").blob
+            data = self._digest_file(layer, compression).read_bytes()
+            yield parsed(Descriptor, data, "a cached digest").blob
 
-    def _digest_file(self, layer: Blob) -> Path:
-        return self._compressed_digests / hashlib.sha256(f"gzip v1 {layer.digest}".encode()).hexdigest()
+    def _digest_file(self, layer: Blob, compression: str) -> Path:
+        name = hashlib.sha256(f"{compression} v1 {layer.digest}".encode()).hexdigest()
+        return self._compressed_digests / name
 
     def _scratch(self) -> IO[bytes]:
         """Returns a temporary file in the store's folder, since TMPDIR may be small."""

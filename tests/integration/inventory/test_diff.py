@@ -38,7 +38,7 @@ def test_compares_packages_and_settings_of_images_with_no_shell(image):
     pip = {f"{venv}/n-{v}.dist-info/METADATA": f"Name: N\nVersion: {v}" for venv, v in [("x", 1), ("y", 2)]}
     b = image(dpkg(kept=1, newer=2) | conda("b1") | pip, Env=["CC=clang", "EMPTY="], User="dev")
     result = diff(a, b)
-    assert rows(result["packages"]) == [
+    assert [row[:4] for row in rows(result["packages"])] == [
         ("conda/z", "changed", "1 b0", "1 b1"),
         ("deb/gone", "removed", "1", None),
         ("deb/newer", "changed", "1", "2"),
@@ -54,7 +54,7 @@ def test_compares_packages_and_settings_of_images_with_no_shell(image):
     assert result["files"] is None
     assert "tools are not compared" in result["warnings"][0]
     words = [line.split() for line in rolecast("diff", a, b).stdout.splitlines()]
-    assert ["~", "deb/newer", "1", "2"] in words
+    assert ["~", "deb/newer", "1", "2", "0.0", "kB"] in words
 
 
 def test_a_setting_alone_is_a_difference(image):

@@ -1,17 +1,21 @@
 """Pushing an image and its attachments. The image is a value, and its verification is taken as passed."""
 
 import json
+import shutil
 import threading
 from dataclasses import replace
 from types import SimpleNamespace
 
 import pytest
+import zstandard
 from msgspec import structs
 
+from image_files import noise
 from memory_registry import gitlab, harbor, immutable, quay, refusal
 from rolecast.cli import published
 from rolecast.errors import CheckError
 from rolecast.oci import tars
+from rolecast.oci.download import Download
 from rolecast.oci.image import OF_BASE, Image, ImageInfo, Layer
 from rolecast.oci.store import Store
 from rolecast.publish import proof
@@ -43,11 +47,11 @@ def said():
 def publisher(front, home, write, said):
     """Returns a new command's publisher, for a spec with this `verify` section."""
 
-    def make(verify=None, attest=False):
+    def make(verify=None, attest=False, compression="gzip"):
         spec = {"base": "any", "image": f"{front.host}/team/dev:1", "verify": verify or {}}
         [variant] = variants_of(find_target(write("rolecast.yaml", json.dumps(spec))), Overrides())
         registries = Registries(
-            SimpleNamespace(info={}), home, [], [], said.append, said.append, threading.Event()
+            SimpleNamespace(info={}), home, [], [], said.append, said.append, threading.Event(), compression
         )
         return Publisher(registries, variant, False, attest)
 
@@ -126,6 +130,67 @@ def test_an_early_upload_names_nothing_and_its_failure_is_made_good(
     assert arrived.wait(60) and repository.tags() == []
     pushing.push(image)
     assert publisher().is_published(image) and len(front.layers_sent) == 1 + fails
+
+
+def test_a_push_says_what_a_machine_with_the_last_image_downloads(home, repository, publisher):
+    def push(*seeds, **options):
+        """Returns the download, and the sizes of the layers in the registry."""
+        layers = tuple(Layer(Store(home).add([noise(1000 * seed)]), "test") for seed in seeds)
+        (pushing := publisher(**options)).push(Image("linux/amd64", 0, layers))
+        return pushing.download, [layer.size for layer in repository.manifest("1")[0].layers]
+
+    download, sizes = push(1, 2, 3)
+    assert download == Download(sum(sizes), sum(sizes))
+    assert push(1, 2, 3)[0] == Download(0, 0)
+    download, sizes = push(1, 4, 3, 4)
+    assert download == Download(sizes[1] + sizes[2], sizes[1])
+    download, sizes = push(1, 3, compression="zstd")
+    assert download == Download(sizes[1], sizes[1]), "the blob that the machine has is gzip"
+
+
+def media_types(repository, tag):
+    return {layer.media_type.rpartition(".")[2] for layer in repository.manifest(tag)[0].layers}
+
+
+def test_every_tag_follows_the_compression_and_the_proof_stays(front, home, repository, publisher, image):
+    as_gzip = publisher().push(image)
+    annotations = repository.manifest("1")[0].annotations
+    assert not publisher(compression="zstd").is_published(image)
+    as_zstd = publisher(attest=True, compression="zstd").push(image, attest)
+    tags = [tag for tag in repository.tags() if tag.startswith("1")]
+    assert [media_types(repository, tag) for tag in tags] == [{"tar+zstd"}] * 2
+    manifest = repository.manifest("1")[0]
+    assert manifest.annotations == annotations and sorted(attached(repository, as_zstd)) == NAMES
+    assert zstandard.decompress(repository.read(manifest.layers[0].blob), 99) == b"layer"
+    assert publisher(compression="zstd").is_published(image) and not publisher().is_published(image)
+
+    shutil.rmtree(home / "hashes")
+    front.requests.clear()
+    assert publisher().push(image) == as_gzip != as_zstd == publisher(compression="zstd").push(image)
+    assert not front.layers_sent
+
+
+def test_an_image_that_is_not_here_is_published_already_only_in_its_compression(home, publisher, image):
+    publisher(compression="zstd").push(image)
+    shutil.rmtree(Store(home).folder)
+    assert publisher(compression="zstd").is_proved_elsewhere(image)
+    assert not publisher().is_proved_elsewhere(image)
+
+
+def test_an_immutable_tag_keeps_its_compression(front, repository, publisher, image, said):
+    front.tamper = immutable
+    first = publisher().push(image)
+    assert publisher(compression="zstd").push(image) == first
+    assert "keeps its earlier compression" in said[-1]
+
+
+def test_an_early_upload_has_the_compression_of_the_push(front, repository, publisher, image):
+    arrived = threading.Event()
+    front.tamper = lambda request, answer: (answer(), request.command == "PUT" and arrived.set())[0]
+    (pushing := publisher(compression="zstd")).upload_early(image)
+    assert arrived.wait(60)
+    pushing.push(image)
+    assert media_types(repository, "1") == {"tar+zstd"} and len(front.seen("^PUT .*/uploads/")) == 2
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import os
 import random
 
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rolecast.errors import Cancelled
-from rolecast.oci.compression import gzipped
+from rolecast.oci.compression import compressed, gzipped
 from rolecast.oci.names import Name
 from rolecast.oci.store import Blob, DamagedBlobError, Store, digest_of
 from rolecast.registry.errors import RegistryError
@@ -63,6 +64,15 @@ def test_a_layer_with_other_content_is_not_kept(repository, tmp_path, content):
 @given(st.lists(st.binary(max_size=200), max_size=30))
 def test_compression_keeps_the_content(chunks):
     assert gzip.decompress(b"".join(gzipped(chunks))) == b"".join(chunks)
+
+
+@pytest.mark.parametrize("compression", ["gzip", "zstd"])
+def test_the_compressed_bytes_do_not_depend_on_the_cores(monkeypatch, compression):
+    chunks, digests = [DATA[n << 16 :][: 1 << 19].hex().encode() for n in range(20)], set()
+    for cores in (1, 2, 64):
+        monkeypatch.setattr(os, "cpu_count", lambda cores=cores: cores)
+        digests.add(digest_of(b"".join(compressed(chunks, compression))))
+    assert len(digests) == 1
 
 
 @pytest.mark.parametrize(
