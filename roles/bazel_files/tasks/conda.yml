@@ -8,7 +8,8 @@
       - bazel={{ bazel_files_version }}
       # A later JDK warns of much that these versions do.
       - openjdk{{ '<22' if bazel_files_version is version('9', '<') else '' }}
-    rolecast_conda_exclude: "{{ bazel_files_spare_paths }}"
+    # conda's launcher writes under the prefix, and splits its arguments.
+    rolecast_conda_exclude: "{{ ['bin/bazel'] + bazel_files_spare_paths * (rolecast_slim | default(true) | bool) }}"
     rolecast_conda_exclude_packages: "{{ bazel_files_spare_packages }}"
     rolecast_conda_optional: "{{ bazel_source == 'auto' and bazel_files_is_release }}"
 

@@ -28,12 +28,15 @@ bazel_files_spare_packages:
    libedit, libfreetype*, libglib, libharfbuzz, libjpeg-turbo, libpng, libtiff, libwebp-base, libxcb,
    ncurses, pixman, xorg-*]
 bazel_files_spare_paths:
-  - bin/bazel # writes under the prefix, and splits its arguments
   - include
   - lib/*.a
   - lib/jvm/demo
   - lib/jvm/jmods
+  - lib/jvm/lib/server/classes_nocoops*.jsa # only speeds up the start of a heap of over 32 GB
   - lib/jvm/lib/src.zip
   - lib/jvm/man
   - share/doc
+  - share/gir-1.0
+  - share/info
+  - share/locale
   - share/man

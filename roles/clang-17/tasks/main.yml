@@ -29,6 +29,7 @@
           {{ _clang_apt_packages | flatten | map('replace', 'N', clang_version | string)
              + _clang_apt.gcc | map('regex_replace', '(.+)', 'libstdc++-\1-dev') }}
         rolecast_apt_repositories: "{{ [_clang_repository] if _clang_source == 'llvm' else [] }}"
+        rolecast_apt_slim: true
 
     # By default clang leaves out the types that libstdc++ defines, and gdb cannot print a std::string.
     - name: Have -g describe the types of the C++ library

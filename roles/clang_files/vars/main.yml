@@ -20,15 +20,16 @@ _clang_conda_packages:
   - "{{ ['libcxx-devel<=N.99' if clang_version | int >= 17 else 'libcxx=N'] * (clang_libcxx | bool) }}"
   - "{{ ['clang-format=N'] * ('clang-format' in _clang_tools) + ['lldb=N'] * ('lldb' in _clang_tools) }}"
   - "{{ ['clang-tools=N'] * ('clang-tidy' in _clang_tools or 'clangd' in _clang_tools) }}"
+_clang_conda_harmful_paths:
+  - bin/python* # of lldb's Python, which must not reach PATH
+  - bin/openssl
+  - lib/libarcher*
+  - lib/libomptarget*
 _clang_conda_spare_paths:
   - bin/c-index-test
   - bin/llvm-exegesis
-  - bin/python* # of lldb's Python, which must not reach PATH
-  - bin/openssl
   - include/lld
-  - lib/libarcher*
   - lib/liblld*.a
-  - lib/libomptarget*
 # libclang's package depends on the newest LLVM, whatever this one is.
 _clang_conda_spare_packages: >-
   {{ ['libclang13'] + range(clang_version | int + 1, 40) | map('regex_replace', '^', 'libllvm') | list }}

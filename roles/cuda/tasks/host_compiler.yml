@@ -20,6 +20,7 @@
     name: rolecast_apt
   vars:
     rolecast_apt_packages: ["{{ cuda_host.apt }}"]
+    rolecast_apt_slim: true
   when: cuda_host.apt is defined
 
 - name: Install the host compiler from conda-forge

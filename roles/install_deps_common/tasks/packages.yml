@@ -17,6 +17,7 @@
       vars:
         rolecast_apt_packages: "{{ _install_deps_names }}"
         rolecast_apt_repositories: "{{ _install_deps_repositories }}"
+        rolecast_apt_slim: "{{ _install_deps_slim | default(false) }}"
 
     # clang takes the C++ library of the newest GCC that it sees, whether or not that library is installed.
     - name: Find each GCC that has no g++
@@ -35,4 +36,5 @@
       vars:
         rolecast_apt_packages: "{{ install_deps_missing.stdout_lines }}"
         rolecast_apt_repositories: []
+        rolecast_apt_slim: true
       when: install_deps_missing.stdout != ""

@@ -29,6 +29,8 @@
   block:
     - name: Install the base's packages
       ansible.builtin.import_tasks: packages.yml
+      vars:
+        _install_deps_slim: "{{ _install_deps_more == [] }}" # the user's own packages stay whole
 
     - name: Install another Python
       ansible.builtin.include_tasks: python.yml

@@ -26,8 +26,10 @@
         rolecast_conda_prefix: /opt/conda-forge/tools
         rolecast_conda_packages: "{{ install_deps_conda_plan.tools }}"
         # CMake searches the prefix that it is installed in, and must not find the libraries of the tools there.
-        rolecast_conda_exclude:
-          [include, lib/*.a, lib/cmake, lib/pkgconfig, man, share/doc, share/info, share/man, "*/__pycache__"]
+        rolecast_conda_exclude: >-
+          {{ ['include', 'lib/*.a', 'lib/cmake', 'lib/pkgconfig', '*/__pycache__']
+             + ['man', 'share/doc', 'share/info', 'share/locale', 'share/man']
+               * (rolecast_slim | default(true) | bool) }}
         rolecast_conda_exclude_packages: [ld_impl_*, tk]
 
     - name: Gather their commands in one folder, without those of their dependencies

@@ -8,7 +8,8 @@
       {{ ['dpcpp_impl_linux-64=' ~ oneapi_version, 'intel-opencl-rt=' ~ oneapi_version]
          + ['mkl-devel=' ~ oneapi_files_series] * ('mkl' in oneapi_files_libraries)
          + ['tbb-devel'] * ('tbb' in oneapi_files_libraries) }}
-    rolecast_conda_exclude: "{{ oneapi_files_spare_paths }}"
+    rolecast_conda_exclude: >-
+      {{ oneapi_files_harmful_paths + oneapi_files_spare_paths * (rolecast_slim | default(true) | bool) }}
     rolecast_conda_exclude_packages: "{{ oneapi_files_spare_packages }}"
 
 - name: Tell oneMKL's CMake package that oneTBB is found, which conda's does not

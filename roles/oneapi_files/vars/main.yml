@@ -23,9 +23,16 @@ oneapi_files_spare_paths:
   - bin/compiler/llvm-profgen
   - bin/compiler/modularize
   - bin/run-clang-tidy
-  - bin/x86_64-conda-*
+  - bin/syclbin-dump
+  # Documents. The other folders of share/doc hold licences.
+  - share/doc/hwloc
+  - share/info
+  - share/locale
+  - share/man
   # For NVIDIA's and AMD's GPUs, whose adapters are not in the packages
   - lib/clc
+oneapi_files_harmful_paths:
+  - bin/x86_64-conda-*
   # The compiler searches include/ and lib/ first, so these would hide the system's
   - include/iconv.h
   - include/unicode

@@ -13,3 +13,7 @@ argument_specs:
         type: list
         elements: dict
         default: []
+      rolecast_apt_slim:
+        description: In a container, leave out the documents and translations of the packages that this call adds.
+        type: bool
+        default: false

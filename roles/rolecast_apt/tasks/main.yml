@@ -22,3 +22,13 @@
     update_cache: true
     update_cache_retries: 2
   when: rolecast_apt_attempt is skipped or 'msg' in rolecast_apt_attempt
+  register: rolecast_apt_retry
+
+- name: Leave out what the new packages bring and nobody needs
+  rolecast_apt_slim:
+    packages: "{{ _rolecast_apt_new }}"
+  vars:
+    _rolecast_apt_new: >-
+      {{ [rolecast_apt_attempt, rolecast_apt_retry] | map(attribute='stdout', default='') | join(' ')
+         | regex_findall('Selecting previously unselected package ([a-z0-9+.:-]+)[.]') }}
+  when: rolecast_apt_slim | bool and rolecast_slim | default(true) | bool and _rolecast_apt_new != []

@@ -56,6 +56,12 @@ def databases(tmp_path_factory):
     return {path.name: path.read_bytes() for path in (folder / "Packages", folder / "sqlite/rpmdb.sqlite")}
 
 
+def test_size_finds_the_files_of_rpm_packages(image, databases):
+    files = {"var/lib/rpm/Packages": databases["Packages"], "site/kit-1.dist-info/METADATA": "12345"}
+    packages = json.loads(rolecast("size", image(files), "--json").stdout)["packages"]
+    assert [(each["name"], each["size"]) for each in packages] == [("toolkit", 5), ("toolkit-libs", 0)]
+
+
 @pytest.mark.parametrize("path", ["usr/lib/sysimage/rpm/rpmdb.sqlite", "var/lib/rpm/Packages"])
 def test_the_sbom_lists_rpm_packages(image, databases, path):
     files = {
