@@ -26,6 +26,10 @@ _ROWS = 10
 _NARROWEST, _WIDEST = 40, 160
 
 
+class _Others(Item):
+    """The sum of the items that have no row. It gets no bar, which would dwarf theirs."""
+
+
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("image", metavar="IMAGE", help="a reference, or a file as in oci-archive:FILE")
     add_runtime_argument(parser)
@@ -55,9 +59,10 @@ def _lines(ref: str, report: SizeReport, width: int) -> Iterator[str]:
     names = min(longest, width // 2)
     for title, rows in sections.items():
         yield from ["", title] if rows else []
-        largest = max([1, *(row.size for row in rows)])
-        for row in rows:
-            name, filled = shortened(printable(row.name), names), bar(row.size / largest, width - names - 15)
+        lengths = [0 if isinstance(row, _Others) else row.size for row in rows]
+        largest = max([1, *lengths])
+        for row, length in zip(rows, lengths, strict=True):
+            name, filled = shortened(printable(row.name), names), bar(length / largest, width - names - 15)
             yield f"  {name:{names}}  {in_units(row.size):>8}  {filled}".rstrip()
     # Every image wastes a little, as each install replaces dpkg's database.
     notable = sum(each.size * 1000 >= report.size for each in report.waste)
@@ -69,7 +74,7 @@ def _first(items: Sequence[Item], count: int) -> list[Item]:
     """Returns the first items, and one that adds up the others."""
     if len(items) <= count + 1:
         return [*items]
-    return [*items[:count], Item(f"{len(items) - count} more", sum(item.size for item in items[count:]))]
+    return [*items[:count], _Others(f"{len(items) - count} more", sum(item.size for item in items[count:]))]
 
 
 def _tree(folders: Sequence[Item], size: int) -> list[Item]:
@@ -94,9 +99,13 @@ def _tree(folders: Sequence[Item], size: int) -> list[Item]:
 
 
 def _hinted(title: str, items: Sequence[Item], width: int) -> Iterator[str]:
+    """Yields a section in which the items that have the same hint stand together above it."""
     yield from ["", title] if items else []
+    by_hint: dict[str, list[Item]] = defaultdict(list)
     for item in items:
-        yield f"  {in_units(item.size):>8}  {shortened(printable(item.name), width - 12)}"
-        if isinstance(item, Advice):
-            lines = textwrap.wrap(printable(item.hint), width - 14, break_on_hyphens=False)
-            yield from (" " * 14 + line for line in lines)
+        by_hint[item.hint if isinstance(item, Advice) else ""].append(item)
+    for hint, group in by_hint.items():
+        for item in group:
+            yield f"  {in_units(item.size):>8}  {shortened(printable(item.name), width - 12)}"
+        lines = textwrap.wrap(printable(hint), width - 14, break_on_hyphens=False)
+        yield from (" " * 14 + line for line in lines)

@@ -27,17 +27,19 @@ _SPARE = {
     r"/usr/share/locale": "Translations: delete them in STEP.",
 }
 _SPARE_FOLDER = re.compile(f"(?:{'|'.join(f'({pattern})' for pattern in _SPARE)})(?=/|$)")
-#: What decides the packages of the shipped roles' steps.
-_SETTINGS = {
-    "install_deps": "the install_deps_ variables",
-    "install_deps_files": "install_deps_conda or install_deps_extra_pythons",
-    "install_deps_tools": "install_deps_apt_defaults or install_deps_interactive",
-    "install_deps_packages": "install_deps_packages or install_deps_apt",
-    "install_deps_pip": "install_deps_pip or its requirements files",
-    **dict.fromkeys(["clang-17", "clang_files"], "the role clang-17 (see clang_tools), or drop the role"),
-    "bazel_files": "the image by dropping the role bazel",
-    "cuda_files": "the role cuda (see cuda_cudnn and cuda_extra_packages), or drop the role",
-    "oneapi_files": "the role oneAPI (see oneapi_mkl), or drop the role",
+#: The way to drop a package of the shipped roles' steps. {} stands for the packages.
+_OF_ROLES = {
+    "install_deps": "take {} out of the install_deps_ variables",
+    "install_deps_files": "take {} out of install_deps_conda or install_deps_extra_pythons",
+    "install_deps_tools": "take {} out of install_deps_apt_defaults or install_deps_interactive",
+    "install_deps_packages": "take {} out of install_deps_packages or install_deps_apt",
+    "install_deps_pip": "take {} out of install_deps_pip or its requirements files",
+    **dict.fromkeys(
+        ["clang-17", "clang_files"], "drop the role clang-17, or a part by a variable such as clang_tools"
+    ),
+    "bazel_files": "drop the role bazel",
+    "cuda_files": "drop the role cuda, or a part by a variable such as cuda_cudnn",
+    "oneapi_files": "drop the role oneAPI, or a part by a variable such as oneapi_mkl",
 }
 _LONGEST_STEP = 40
 
@@ -86,13 +88,13 @@ class Dependencies:
         users = self._all_users(package)
         if any(each.is_essential for each in users):
             return "The system needs it."
-        place = _SETTINGS.get(step) or _called(step)
-        if not (tops := sorted({each.name for each in users if not self._users_of(each)} - {package.name})):
-            return f"Take it out of {place}."
-        more = f" and {len(tops) - 3} more" if tops[3:] else ""
-        return (
-            f"Needed by {', '.join(tops[:3])}{more}: take {'those' if tops[1:] else 'that'} out of {place}."
-        )
+        way = _OF_ROLES.get(step) or f"take {{}} out of {_called(step)}"
+        wanted = {each.name for each in users if each.is_requested or not self._users_of(each)}
+        if not (others := sorted(wanted - {package.name})):
+            return _capital(way.replace("{}", "it", 1)) + "."
+        more = f" and {len(others) - 3} more" if others[3:] else ""
+        way = way.replace("{}", "them" if len(wanted) > 1 else "that", 1)
+        return f"Needed by {', '.join(others[:3])}{more}: {way}."
 
     def _users_of(self, package: Package) -> list[Package]:
         return self._users.get((package.ecosystem, package.location, package.name), [])

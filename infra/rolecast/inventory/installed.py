@@ -41,7 +41,7 @@ def take_inventory(files: Listing) -> Inventory:
     }
     installed = _installed(found)
     packages = {
-        _with_licenses(_with_files(replace(package, location=location_of(path)), path, found), files)
+        _completed(package, path, found, files)
         for path, metadata in installed.items()
         for package in metadata.packages
     }
@@ -70,6 +70,16 @@ def _warnings(installed: Mapping[str, Metadata], files: Listing) -> Iterator[str
             yield f"the latest changes to rpm's database may be missing, since {path!r} is not read"
         else:
             yield f"cannot read all of {path!r}"
+
+
+def _completed(package: Package, path: str, found: Mapping[str, Metadata], files: Listing) -> Package:
+    """Adds what other files than its metadata, which is at `path`, say of a package."""
+    if package.ecosystem == "deb" and (marks := found.get("/var/lib/apt/extended_states")):
+        is_requested = package.name not in marks.automatic
+    else:
+        is_requested = f"{posixpath.dirname(path)}/REQUESTED" in files
+    package = replace(package, location=location_of(path), is_requested=is_requested)
+    return _with_licenses(_with_files(package, path, found), files)
 
 
 def _with_files(package: Package, path: str, found: Mapping[str, Metadata]) -> Package:

@@ -19,6 +19,7 @@ _FILES = re.compile(
     r"(?P<deb>/var/lib/dpkg/status(?:\.d/[^/]+(?<!\.md5sums))?)"  # distroless images use status.d
     r"|/var/lib/dpkg/(?:(?P<lines>info/[^/]+\.list)|(?P<md5sums>status\.d/[^/]+\.md5sums))"
     r"|.*\.(?:(?P<record>dist-info/RECORD)|(?P<egg>egg-info/installed-files\.txt))"
+    r"|(?P<marks>/var/lib/apt/extended_states)"
     r"|(?P<copyright>/usr/share/doc/[^/]+/copyright)"
     rf"|(?:{'|'.join(RPM_FOLDERS)})/(?:(?P<sqlite>rpmdb\.sqlite)|(?P<log>rpmdb\.sqlite-wal)|(?P<berkeley>Packages))"
     r"|(?P<system>/(?:etc|usr/lib)/os-release)"
@@ -58,6 +59,13 @@ def _dpkg(data: bytes) -> Metadata:
         is_essential = fields.get("Essential") == "yes" or fields["Package"] == "apt"
         packages.append(replace(package, needs=tuple(needs), is_essential=is_essential))
     return Metadata(tuple(packages), damaged=damaged)
+
+
+def _apt_marks(data: bytes) -> Metadata:
+    marks = Deb822.iter_paragraphs(decode(data, "replace"), use_apt_pkg=False)
+    return Metadata(
+        automatic=frozenset(m.get("Package", "") for m in marks if m.get("Auto-Installed") == "1")
+    )
 
 
 def _copyright(data: bytes) -> Metadata:
@@ -134,6 +142,7 @@ _PARSERS: dict[str, Callable[[bytes], Metadata]] = {
     "lines": lambda data: Metadata(files=Paths(_lines(data))),
     "md5sums": lambda data: Metadata(files=Paths(line.partition("  ")[2] for line in _lines(data))),
     "record": _record,
+    "marks": _apt_marks,
     "egg": lambda data: Metadata(files=Paths(_lines(data))),
     "copyright": _copyright,
     "sqlite": rpm.read_sqlite,

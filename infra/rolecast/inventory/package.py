@@ -34,6 +34,8 @@ class Package:
     files: Paths = field(default=Paths(), compare=False, repr=False)
     #: The names of the packages that it depends on.
     needs: tuple[str, ...] = field(default=(), compare=False)
+    #: Whether apt or pip noted that it was asked for by name.
+    is_requested: bool = field(default=False, compare=False)
     #: Whether Debian counts it as a part of every system.
     is_essential: bool = field(default=False, compare=False)
 
@@ -54,6 +56,8 @@ class Metadata:
     damaged: bool = False
     #: Those in a Debian package's copyright file.
     licenses: tuple[str, ...] = ()
+    #: The packages that apt installed only because others need them.
+    automatic: frozenset[str] = frozenset()
     #: Those in the list of a Debian or pip package's files.
     files: Paths = field(default=Paths(), compare=False, repr=False)
 

@@ -64,7 +64,8 @@ def _chain(data: bytes, order: str, size: int, number: int, length: int) -> byte
 
 
 def _from_headers(headers: Iterable[bytes]) -> Metadata:
-    packages, owns, damaged = [], [], False
+    packages, damaged = [], False
+    owns: list[str] = []
     for data in headers:
         try:
             header = _Header(data)

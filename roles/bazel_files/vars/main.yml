@@ -35,6 +35,7 @@ bazel_files_spare_paths:
   - lib/jvm/lib/server/classes_nocoops*.jsa # only speeds up the start of a heap of over 32 GB
   - lib/jvm/lib/src.zip
   - lib/jvm/man
+  - man
   - share/doc
   - share/gir-1.0
   - share/info

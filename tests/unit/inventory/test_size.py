@@ -116,6 +116,22 @@ def test_packages_own_the_files_that_their_managers_list(size):
     assert "install_deps_pip or its requirements" in hints["pypi/jax"]
 
 
+def test_a_library_goes_with_all_that_were_asked_for_and_need_it(size):
+    needs = {"lib": "", "helper": "lib", "clang": "helper", "tidy": "clang"}
+    files = {
+        "var/lib/dpkg/status": "\n".join(
+            f"Package: {n}\nVersion: 1\nDepends: {d}\n" for n, d in needs.items()
+        ),
+        "var/lib/apt/extended_states": "\n".join(
+            f"Package: {n}\nAuto-Installed: 1\n" for n in ("lib", "helper")
+        ),
+        "var/lib/dpkg/info/lib.list": "/lib.so\n",
+        "lib.so": noise(10 * K),
+    }
+    [advice] = size(tools=files)["advice"]
+    assert advice["hint"] == "Needed by clang, tidy: take them out of the step tools."
+
+
 def test_each_large_thing_has_a_way_to_drop_it(size):
     files = {"root/.cache/pip/a/b": A, "var/lib/apt/lists/main": B, "opt/model.bin": noise(3 * K)}
     files |= {f"srv/data/{n}/file": noise(100, n) for n in range(50)}

@@ -8,7 +8,7 @@
       says: &warning '\A(?:(?!deletes).)*warning: tidy deletes 12.0 MB .*saves nothing'
       outside: |
         rolecast size $IMAGE --json > size.json
-        grep -A6 '"name": "/big/a"' size.json | grep '"by": "tidy"'
+        grep -A6 '"name": "/big/[ab]"' size.json | grep '"by": "tidy"'
         grep '"name": "fetch"' size.json
     - cached: [tidy]
       says: *warning
