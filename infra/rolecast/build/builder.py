@@ -60,7 +60,14 @@ def open_builder(
         from rolecast.publish.registries import Registries
 
         registries = Registries(
-            runtime, folder, cache_from, options.cache_to, reporter.say, reporter.warn, cancelled
+            runtime,
+            folder,
+            cache_from,
+            options.cache_to,
+            reporter.say,
+            reporter.warn,
+            cancelled,
+            options.compression or "gzip",
         )
     cache = cache_type(folder, registries, options.no_cache)
     return Builder(runtime, cache, epoch, options, registries, cancelled)

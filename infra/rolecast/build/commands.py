@@ -23,9 +23,10 @@ def build_target(target: Target, options: BuildOptions, reporter: Reporter) -> l
     if options.attest and not options.push:
         raise UsageError("--attest attaches to a published image", "give --push too.")
     variants = variants_of(target, options.overrides)
-    if options.output:
-        from rolecast.publish.output import check_outputs
+    if options.output or options.compression:
+        from rolecast.publish.output import check_compression, check_outputs
 
+        check_compression(options.compression, options.output, options.push)
         check_outputs(options.output, variants)
     with building(target, options, reporter) as builder:
         return run_variants(build_image, builder, _named(variants, builder), reporter)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 from rolecast.spec import Overrides
 
@@ -35,6 +36,8 @@ class BuildOptions:
     push: bool = False
     attest: bool = False
     per_platform: bool = False
+    #: Of the layers. By default they are pushed as gzip, and written to an output uncompressed.
+    compression: Literal["gzip", "zstd"] | None = None
     #: Each is oci:DIR, oci-archive:FILE or docker-archive:FILE.
     output: Sequence[str] = ()
     #: More than the cores, since variants mostly wait: for a step that they share, or for the engine.

@@ -41,7 +41,7 @@ def build_image(build: Build, result: ImageResult) -> None:
         ref = _existing_tag(build, image)
         if publisher and not ref and _is_already_published(build, image, publisher):
             build.pool.await_removals()
-            result.manifest = publisher.push(image)
+            result.manifest, result.download = publisher.push(image), publisher.download
             build.log.progress.say(publisher.unchanged)
             result.refs, result.published = _all_names(build, image), True
             return
@@ -57,6 +57,7 @@ def build_image(build: Build, result: ImageResult) -> None:
                 raise refusal
         result.manifest = _export(build, state, image, ref, publisher, result.report)
         result.refs, result.published = _all_names(build, image), publisher is not None
+        result.download = publisher.download if publisher else None
         _tag(build, ref, result.refs)
 
 
@@ -148,11 +149,12 @@ def _export(
             from rolecast.publish.output import staged_outputs
 
             builder.runtime.export_layers(store := build.cache.store, ref, image.diff_ids)
-            stack.enter_context(staged_outputs(outputs, image, build.variant.refs, store, builder.cancelled))
+            refs, compression = build.variant.refs, builder.options.compression
+            stack.enter_context(staged_outputs(outputs, image, refs, store, builder.cancelled, compression))
         if publisher and report:
             attest = _attester(build, state, image, ref, report) if builder.options.attest else None
             manifest = publisher.push(image, attest, report)
-            build.log.progress.say("published")
+            build.log.progress.say(publisher.summary)
     for output in outputs:
         build.log.progress.say(f"wrote {output}")
     return manifest

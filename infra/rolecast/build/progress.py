@@ -8,6 +8,7 @@ from typing import Literal, Protocol
 from rolecast.cache.results import RecordName
 from rolecast.errors import RolecastError
 from rolecast.lock.file import LockedImage
+from rolecast.oci.download import Download
 from rolecast.oci.store import Blob
 from rolecast.spec import Variant
 from rolecast.verify import Report
@@ -42,6 +43,8 @@ class ImageResult:
     published: bool = False
     #: The digest of the manifest under its first name in the registry, if it is published.
     manifest: str | None = None
+    #: After a push: what a machine downloads that has the image which its first name held before.
+    download: Download | None = None
     #: The steps that the spec lets keep the network under --locked, each with the reason.
     unpinned: dict[str, str] = field(default_factory=dict)
     #: In bytes, with its layers unpacked. None until it is built.

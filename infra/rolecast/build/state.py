@@ -7,12 +7,11 @@ from rolecast.cache.results import AptLists, RecordName, StepOutput
 from rolecast.lock.file import LockedImage
 from rolecast.lock.pins import Pins
 from rolecast.net.artifacts import Artifact, Unpinned
-from rolecast.oci.image import Image, Layer
+from rolecast.oci.image import OF_STEP, Image, Layer
 from rolecast.oci.store import Blob, digest_of
 from rolecast.oci.tars import END
 from rolecast.spec import Variant
 
-_MADE_BY = "rolecast step: "
 #: What a step carries if it removed all that earlier steps left outside their layers.
 _NOTHING_CARRIED = Blob(digest_of(END), len(END))
 
@@ -90,9 +89,9 @@ def with_step(image: Image, name: str, output: StepOutput) -> Image:
     """Returns the image after a step."""
     if output.carried:
         image = replace(image, carried=None if output.carried == _NOTHING_CARRIED else output.carried)
-    return replace(image, layers=(*image.layers, *(Layer(blob, _MADE_BY + name) for blob in output.layers)))
+    return replace(image, layers=(*image.layers, *(Layer(blob, OF_STEP + name) for blob in output.layers)))
 
 
 def step_name(layer: Layer) -> str:
     """Returns the name of the step that made a layer."""
-    return layer.made_by.removeprefix(_MADE_BY) if layer.made_by.startswith(_MADE_BY) else "the base"
+    return layer.made_by.removeprefix(OF_STEP) if layer.made_by.startswith(OF_STEP) else "the base"

@@ -33,6 +33,7 @@ _SOURCES = {
     "base": (
         *_LAYERS,
         "packages/apt/data/bootstrap.sh",
+        "roles/rolecast_apt/library/rolecast_apt_slim.py",
         *(f"packages/apt/{name}.py" for name in ("bootstrap", "catalog", "resolve", "seed")),
     ),
     "steps": (
@@ -86,8 +87,8 @@ def source_hash(part: str) -> str:
     return hashed.hexdigest()
 
 
-def debian_base(suite: str, mirror: object, platform: str, epoch: int) -> Key[DebianBase]:
-    return Key("base", digest([source_hash("base"), suite, mirror, platform, epoch]))
+def debian_base(suite: str, mirror: object, platform: str, epoch: int, slim: bool) -> Key[DebianBase]:
+    return Key("base", digest([source_hash("base"), suite, mirror, platform, epoch, slim]))
 
 
 def locked_base(

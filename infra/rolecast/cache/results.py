@@ -77,6 +77,8 @@ class StepOutput(Result, frozen=True):
     python: str = ""
     #: The archive of the Python that a base without one is lent.
     lent_python: Blob | None = None
+    #: The bytes in the files of lower layers that it deleted.
+    deleted: int = 0
     #: A layer for each large wheel that it installed. They lie below `layer`, which has the other changes.
     wheels: Sequence[Blob] = ()
 

@@ -28,6 +28,7 @@ COMMANDS = {
     "explain": "Name the toolchain fault behind a failed build's log.",
     "diff": "Show two images side by side: packages, tools, environment and size.",
     "sbom": "List the packages of an image, as CycloneDX.",
+    "size": "Show where an image's bytes are, what is wasted, and how to drop it.",
     "shell": "Build an image if needed, and enter it as yourself, in this folder.",
     "devcontainer": "Write .devcontainer/devcontainer.json, with the user and caches of `shell`.",
     "init": "Start a rolecast.yaml from a shipped image.",

@@ -42,6 +42,7 @@ def job_for(variant: Variant, args: argparse.Namespace, platform: str | None, pe
         "--vault-password-file": args.vault_password_file,
         "--cache-from": args.cache_from,
         "--cache-to": args.cache_to,
+        "--compression": [args.compression],
     }
     switches = {
         "--pull": args.pull,

@@ -6,7 +6,7 @@ from dataclasses import asdict, replace
 
 from rolecast import api
 from rolecast.cli import build_options, option_group
-from rolecast.cli.build_options import CACHE_AND_LOCK, REPEATABLE
+from rolecast.cli.build_options import CACHE_AND_LOCK, COMPRESSIONS, REPEATABLE
 from rolecast.cli.display import Display
 from rolecast.cli.outcome import Outcome, show_warning, wrapped
 from rolecast.errors import UsageError
@@ -28,14 +28,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="where the jobs keep steps (default: their first cache)",
     )
     add("--attest", action="store_true", help="the jobs attach the SBOM, provenance and report")
+    add("--compression", choices=COMPRESSIONS, help="of the layers that the jobs push (default: gzip)")
     add("--strict", action="store_true", help="the jobs let a warning fail the verification")
 
 
 def run(args: argparse.Namespace) -> Outcome:
     if args.ci:
         return _jobs(args)
-    if args.cache_to or args.strict or args.attest:
-        raise UsageError("--cache-to, --strict and --attest are for the jobs that --ci prints")
+    if args.cache_to or args.strict or args.attest or args.compression:
+        raise UsageError("--cache-to, --compression, --strict and --attest are for the jobs that --ci prints")
     with Display(args.quiet, show_steps=False) as display:
         results = api.plan(args.target, build_options.read(args), display)
     text = "\n".join(row for image in display.images for row in image.rows)

@@ -15,7 +15,7 @@ from rolecast.errors import Cancelled, SurroundingsError, UsageError
 from rolecast.oci.image import OF_BASE, Image, Layer
 from rolecast.oci.names import Name
 from rolecast.oci.store import Blob, DamagedBlobError, Store
-from rolecast.registry.manifests import GZIP_LAYER, Descriptor
+from rolecast.registry.manifests import Descriptor, layer_descriptor
 from rolecast.registry.published import Published
 from rolecast.registry.repository import Repository
 from rolecast.registry.transfer import BlobTransfer
@@ -36,7 +36,10 @@ class Registries:
         say: Callable[[str], None],
         warn: Callable[[str], None],
         cancelled: threading.Event,
+        compression: str = "gzip",
     ) -> None:
+        """`compression` is that of the images that are pushed. A cache's layers are always gzipped."""
+        self.compression = compression
         self._runtime, self._store, self._records = runtime, Store(cache), Records(cache)
         self._say, self.warn = say, warn
         self._transfer = BlobTransfer(cache, say, warn, cancelled)
@@ -91,7 +94,7 @@ class Registries:
         return self._store.has(layer)
 
     def is_located(self, layer: Blob) -> bool:
-        return self._transfer.is_located(layer)
+        return self._transfer.is_located(layer, self.compression)
 
     def lacks(self, image: Image) -> bool:
         """Returns whether something must be downloaded before the runtime can have the image."""
@@ -128,7 +131,8 @@ class Registries:
                 with tarfile.open(self._store.path(layer.blob.digest), "r:") as tar:
                     credentials.refuse("a layer of the base", credentials.files_in(tar), waivers)
 
-        return Descriptor.of(GZIP_LAYER, self._transfer.place(layer.blob, target, obtain))
+        placed = self._transfer.place(layer.blob, target, obtain, compression=self.compression)
+        return layer_descriptor(placed, self.compression)
 
     def _caches(self, texts: Sequence[str], option: str) -> list[RegistryCache]:
         names = dict.fromkeys(cache_name(text, option) for text in texts)

@@ -34,10 +34,16 @@ def describe_image(runtime: Runtime, ref: str) -> ImageInfo:
 
 def history_of(runtime: Runtime, info: ImageInfo) -> tuple[str, ...] | None:
     """Returns the lines of an image's history, oldest first, or None if they cannot be had."""
-    if info.history is None and runtime.has_engine:
-        with suppress(RefusedError):
-            return Engine().history(info.id)
+    if info.history is None and (rows := engine_history(runtime, info)) is not None:
+        return tuple(line for line, _ in rows)
     return info.history
+
+
+def engine_history(runtime: Runtime, info: ImageInfo) -> list[tuple[str, int]] | None:
+    """Returns each line of an image's history with the bytes that it added, if the engine has the image."""
+    with suppress(RefusedError):
+        return Engine().history(info.id) if runtime.has_engine else None
+    return None
 
 
 @contextmanager

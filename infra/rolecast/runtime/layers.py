@@ -29,6 +29,8 @@ class Changes:
     noted: Sequence[str]
     #: The beginnings of the layer's files whose paths match the pattern `read`.
     texts: Mapping[str, str]
+    #: The bytes in the files of lower layers that it deletes.
+    deleted: int
 
 
 class SecretFoundError(StepError):
@@ -88,7 +90,7 @@ class LayerWriter:
             read=read,
         )
         seen = {bytes.fromhex(needle): path for needle, path in answer["seen"].items()}
-        return Changes(layer, seen, answer["touched"], compared["noted"], answer["texts"])
+        return Changes(layer, seen, answer["touched"], compared["noted"], answer["texts"], answer["deleted"])
 
     def take_carried(self, secrets: SecretForms) -> Blob | None:
         """Stores all that steps have left outside the layers for later steps. See agent/carried.py."""

@@ -20,6 +20,14 @@ class Templates:
         self._variables = variables
         self._extra = extra
 
+    def is_on(self, name: str, default: bool) -> bool:
+        """Returns a variable's value as Ansible's filter `bool` reads it."""
+        value = {**self._variables, **extra_variables(self._extra)}.get(name, default)
+        text = self.render(str(value), name).lower()
+        if text not in ("true", "yes", "on", "1", "false", "no", "off", "0"):
+            raise UsageError(f'the variable {name} is "{text}"', "give true or false.")
+        return text in ("true", "yes", "on", "1")
+
     def render(self, text: str, where: str) -> str:
         if "{{" not in text and "{%" not in text:
             return text

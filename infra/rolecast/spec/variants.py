@@ -94,6 +94,8 @@ class Variant:
     copies: Sequence[CopyEntry] = ()
     caches: Sequence[str] = ()
     vault_password_files: Sequence[str] = ()
+    #: The variable rolecast_slim, which a Debian base follows as the roles do.
+    slim: bool = True
 
     @cached_property
     def stages(self) -> list["Variant"]:
@@ -160,6 +162,7 @@ def _variant(target: Target, values: Mapping[str, Any], overrides: Overrides, ch
         checkout=_checkout(target),
         commands=_commands(target, templates),
         max_size=_max_size(target, templates),
+        slim=templates.is_on("rolecast_slim", default=True),
         vault_password_files=[*map(str, vault)],
         configs=tuple(
             config

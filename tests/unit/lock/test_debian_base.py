@@ -32,7 +32,7 @@ def lay(tmp_path, monkeypatch):
     def lay(*locked):
         builder = Builder(SimpleNamespace(platform="linux/amd64"), BuildCache(tmp_path), 0, BuildOptions())
         pins = Pins(LockedImage("debian:trixie", ["trixie"], {"base": locked}) if locked else None)
-        build = Build(builder, None, None, pins, StepLog(Reporter()), None)
+        build = Build(builder, SimpleNamespace(slim=True), None, pins, StepLog(Reporter()), None)
         state = debian.debian_base(build, "trixie", Mirror("http://mirror.example/debian"), lambda: None)
         return list(state.artifacts["base"]), build.log.steps[0].status == "cached"
 

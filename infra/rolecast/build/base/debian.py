@@ -24,7 +24,8 @@ def debian_base(build: Build, suite: str, mirror: Mirror, preflight: Callable[[]
     builder, cache, pins = build.builder, build.cache, build.pins
     if any(tokens_in(without_secrets(url)) for url in (mirror.url, mirror.security_url)):
         credentials.refuse("the Debian mirror's address", [_SOURCES], build.variant.target.spec.verify.waive)
-    newest, pinned = keys.debian_base(suite, mirror.key, builder.platform, builder.epoch), pins.files("base")
+    newest = keys.debian_base(suite, mirror.key, builder.platform, builder.epoch, build.variant.slim)
+    pinned = pins.files("base")
     key = keys.locked_base(newest, pinned, pins.locked.suites) if pins.locked and pinned else newest
     is_locked = bool(pinned) and pins.is_whole("base")
     is_renewed = not is_locked and (builder.options.pull or not pins.is_whole("base") or pins.updates_all)
@@ -64,8 +65,9 @@ def _bootstrap(build: Build, suite: str, mirror: Mirror) -> DebianBase:
 
     builder, progress = build.builder, build.log.progress.task_started
     selection, artifacts = choose(mirror, suite, builder.platform, build.pins, progress)
+    store, slim = build.cache.store, build.variant.slim
     image = install(
-        builder.runtime, build.cache.store, mirror, selection, builder.platform, builder.epoch, progress
+        builder.runtime, store, mirror, selection, builder.platform, builder.epoch, progress, slim
     )
     [layer] = image.layers
     return DebianBase(layer.blob, layer.made_by, image.config, selection.suites, artifacts)

@@ -156,6 +156,7 @@ class StepContainer:
             artifacts=artifacts,
             unpinned=unpinned,
             carried=carried,
+            deleted=changes.deleted,
             had_network=not self._closed,
             credentials=credentials.files_among(changes.texts),
         )

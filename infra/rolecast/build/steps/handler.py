@@ -30,6 +30,10 @@ from rolecast.provision import messages
 from rolecast.provision.messages import Fingerprint, Message
 from rolecast.runtime import Process
 from rolecast.runtime.agent.files import names_path
+from rolecast.text import in_units
+
+#: In bytes.
+_MUCH_DELETED = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -237,6 +241,11 @@ class Steps:
             lost_edits(build.cache.store, before.carried, output.carried) if output.carried else ()
         ):
             build.log.progress.warn(f"{step.name} {warning}")
+        if output.deleted >= _MUCH_DELETED:
+            build.log.progress.warn(
+                f"{step.name} deletes {in_units(output.deleted)} of lower layers' files, which saves "
+                "nothing. Delete them in the step that adds them; `rolecast size` names both."
+            )
         build.pins.refuse_unpinned(step.name, output.unpinned)
         if output.artifacts:
             build.pins.refuse_outdated(self.state.artifacts, finished=False)

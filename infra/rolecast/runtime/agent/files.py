@@ -10,6 +10,7 @@ import re
 import shutil
 import stat
 import time
+from collections import Counter
 from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
@@ -117,6 +118,13 @@ def hard_links(files: Listing, may_be_split: Callable[[str], bool] = lambda _: F
 
 def _shared_by_links(status: os.stat_result) -> tuple[int, ...]:
     return (*owner_and_mode(status), status.st_size, status.st_mtime_ns)
+
+
+def deleted_bytes(before: Listing, now: Listing) -> int:
+    """Returns the bytes in the regular files that have lost all their names."""
+    lost = [before[path] for path in before.keys() - now.keys() if stat.S_ISREG(before[path].st_mode)]
+    names = Counter((status.st_ino, status.st_size, status.st_nlink) for status in lost)
+    return sum(size * (count // max(1, links)) for (_, size, links), count in names.items())
 
 
 def names_path(data: bytes, path: bytes) -> bool:

@@ -18,6 +18,7 @@ from rolecast.runtime.agent.files import (
     CHUNK,
     NOISE,
     ancestors,
+    deleted_bytes,
     fingerprints,
     hard_links,
     is_folder,
@@ -108,6 +109,7 @@ class Watch:
         changed = self._changed | set(rewritten)
         gone = {path for path in self._before.keys() - now.keys() if is_folder(os.path.dirname(path), now)}
         times.moment = spaced(times.moment, now, changed)
+        deleted = deleted_bytes(self._before, now)
         times.mend_bytecode(now, changed)
         times.mend_precompiled_headers(now, changed)
         changed |= {link for path in changed & self._links.keys() for link in self._links[path]}
@@ -140,6 +142,7 @@ class Watch:
             "outside": outside[:10],
             "touched": _touched(changed, gone, now),
             "texts": texts,
+            "deleted": deleted,
         }
 
     def whole(self) -> dict[str, Any]:

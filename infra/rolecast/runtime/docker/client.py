@@ -57,10 +57,10 @@ class Engine:
             raise UsageError(f'the engine has no image "{ref}"', "build or pull it first.")
         return info
 
-    def history(self, ref: str) -> tuple[str, ...]:
-        """Returns the lines of an image's history, oldest first."""
+    def history(self, ref: str) -> list[tuple[str, int]]:
+        """Returns the lines of an image's history, oldest first, each with the bytes that it added."""
         rows = self.link.ask(f"show the history of {ref}", "GET", f"/images/{ref}/history")
-        return tuple(row.get("CreatedBy") or "" for row in reversed(rows or ()))
+        return [(row.get("CreatedBy") or "", row.get("Size") or 0) for row in reversed(rows or ())]
 
     def was_tagged_since(self, ref: str, moment: float) -> bool | None:
         """Returns whether an image last got a tag after a moment. None if the engine kept no time of that."""

@@ -39,5 +39,7 @@ apt-get install --yes --no-remove --no-install-recommends -o Dpkg::Use-Pty=false
 
 cat debian.sources >/etc/apt/sources.list.d/debian.sources
 
+[ ! -e slim.py ] || python3 -c 'import slim; slim.slim()'
+
 # What an engine or this run added.
 rm -f /.dockerenv /etc/mtab /etc/machine-id /var/log/alternatives.log /var/log/dpkg.log /var/log/apt/*
