@@ -52,15 +52,14 @@ class Failure:
     #: The likeliest first.
     needs: tuple[Need, ...]
 
-    def is_past(self, earlier: "Failure", need: Need) -> bool:
-        """Returns whether this run got what the earlier one needed, and then failed in another way."""
-        same = [each for each in self.needs if each.name.lower() == need.name.lower() and each.kind != "word"]
-        if any(each.part == need.part or (each.version and not each.part) for each in same):
-            return False
-        return self._signature != earlier._signature
+    def lacks(self, need: Need) -> bool:
+        """Returns whether this run still lacks what an earlier one needed, or has found it too old."""
+        same = (each for each in self.needs if each.name.lower() == need.name.lower() and each.kind != "word")
+        return any(each.part == need.part or (each.version and not each.part) for each in same)
 
     @property
-    def _signature(self) -> tuple[str, list[str]]:
+    def signature(self) -> tuple[str, list[str]]:
+        """What two runs have in common if they fail in the same way."""
         return self.command, _VOLATILE.sub("", self.error).split()
 
 
@@ -75,9 +74,13 @@ def read_failure(command: str, output: str) -> Failure:
     failed = [(number, need) for number, line in enumerate(probes) for need in _needs_in(line, "probe")]
     words = re.findall(r"[a-z][\w+-]*\w\+*", re.sub(r"\S*/\S*", "", error.lower()))
     stems = set(map(_stem, words))
+    named = [need for _, need in failed if _stem(need.name) in stems]
+    stated = [*_needs_in(" ".join(error.split()), "error")]
     needs = [
-        *_needs_in(" ".join(error.split()), "error"),
-        *(need for _, need in failed if _stem(need.name) in stems),
+        *(need for need in stated if need.version or need.kind in ("tool", "pkg-config")),
+        *(need for need in named if need.kind == "pkg-config"),  # more exact than CMake's name for it
+        *stated,
+        *named,
         *(need for number, need in failed if number < _NEAR_LINES),
         *(Need("word", word) for word in words[:40]),
     ]

@@ -24,7 +24,7 @@ _LIB = r"usr/(?:lib|share)/(?:[\w-]+-linux-gnu/)?"
 #: The paths of the files that meet each kind of need, the best first. {} is its name.
 _PKG_CONFIG, _LIBRARY = rf"{_LIB}pkgconfig/{{}}\.pc", rf"{_LIB}(?:lib)?{{}}\.(?:so|a)"
 _CMAKE, _PROGRAM = rf"{_LIB}.*/{{}}-?config\.cmake", r"(?:usr/)?s?bin/{}"
-_VERSIONED = rf"{_LIB}pkgconfig/(?:lib)?{{}}-?[\d.]*\.pc"
+_VERSIONED = rf"{_LIB}pkgconfig/(?:lib)?{{}}(?:-[\d.]+|\d)?\.pc"
 _PATHS = {
     "cmake": (_CMAKE, _VERSIONED, _LIBRARY, _PROGRAM, r"usr/include/{}(?:/{})?\.h(?:pp)?"),
     "pkg-config": (_PKG_CONFIG, _CMAKE, _LIBRARY),

@@ -20,6 +20,10 @@ from rolecast.spec import find_target
 #: The search ends after this many wrong guesses about one failure, or this many right ones in all.
 _MOST_GUESSES, _MOST_ADDITIONS = 6, 60
 
+Guesser = Callable[[Failure], Iterator[tuple[Need, Addition]]]
+#: Builds a draft and runs its step. Returns None if that passes.
+Attempt = Callable[[Draft], Failure | None]
+
 
 @dataclass
 class Fit:
@@ -55,31 +59,60 @@ def fit_by_trying(draft: Draft, spec: Path, save: Callable[[Draft], None], repor
     return fit
 
 
-def search(
-    fit: Fit,
-    guess: Callable[[Failure], Iterator[tuple[Need, Addition]]],
-    attempt: Callable[[Draft], Failure | None],
-    say: Callable[[str], None],
-) -> None:
-    """Tries the guesses about each failure in turn, and keeps the first that gets past it."""
-    while (failure := fit.failure) and len(fit.kept) < _MOST_ADDITIONS:
-        fresh = (each for each in guess(failure) if each[1] not in (*fit.kept, *fit.dropped))
-        for need, addition in itertools.islice(fresh, _MOST_GUESSES):
-            say(printable(f"trying {addition}, for {need}"))
-            draft = copy.deepcopy(fit.draft)
-            for package in addition.packages:
-                draft.add(addition.variable, package, f"the configure step failed without {need}")
-            try:
-                after = attempt(draft)
-            except StepError:  # it cannot be installed
-                after = failure
-            if not after or after.is_past(failure, need):
-                fit.draft, fit.failure, fit.dropped = draft, after, []
-                fit.kept.append(addition)
-                break
-            fit.dropped.append(addition)
-        else:
+def search(fit: Fit, guess: Guesser, attempt: Attempt, say: Callable[[str], None]) -> None:
+    """Gets past one failure after another, until none is left or no guess helps."""
+    while fit.failure and len(fit.kept) < _MOST_ADDITIONS:
+        if not _get_past(fit, fit.failure, guess, attempt, say):
             return
+
+
+def _get_past(
+    fit: Fit, failure: Failure, guess: Guesser, attempt: Attempt, say: Callable[[str], None]
+) -> bool:
+    """Tries the guesses about a failure in turn, and keeps the fewest that get past it.
+
+    One error may be about several needs. So a guess that meets its need stays while the others are tried.
+    """
+    fit.dropped = []
+    held: dict[Need, Addition] = {}
+
+    def outcome_with(additions: dict[Need, Addition]) -> Failure | None:
+        try:
+            return attempt(_with(fit.draft, additions))
+        except StepError:  # they cannot be installed
+            return failure
+
+    fresh = (
+        each for each in guess(failure) if each[0] not in held and each[1] not in (*fit.kept, *fit.dropped)
+    )
+    for need, addition in itertools.islice(fresh, _MOST_GUESSES):
+        say(printable(f"trying {addition}, for {need}"))
+        after = outcome_with(held | {need: addition})
+        is_met = not (after and after.lacks(need))
+        if is_met and _signature(after) != failure.signature:
+            needed = held | {need: addition}
+            for doubtful in held:
+                fewer = {each: needed[each] for each in needed if each != doubtful}
+                needed = fewer if _signature(outcome_with(fewer)) == _signature(after) else needed
+            fit.draft, fit.failure = _with(fit.draft, needed), after
+            fit.kept += needed.values()
+            return True
+        if is_met and need.kind != "word":
+            held[need] = addition
+        fit.dropped.append(addition)
+    return False
+
+
+def _signature(failure: Failure | None) -> object:
+    return failure and failure.signature
+
+
+def _with(draft: Draft, additions: dict[Need, Addition]) -> Draft:
+    draft = copy.deepcopy(draft)
+    for need, addition in additions.items():
+        for package in addition.packages:
+            draft.add(addition.variable, package, f"the configure step failed without {need}")
+    return draft
 
 
 def guesses(failure: Failure, providers: Providers, installed: set[str]) -> Iterator[tuple[Need, Addition]]:

@@ -65,20 +65,25 @@ def test_what_the_step_does_without_is_no_need():
 
 
 @pytest.mark.parametrize(
-    ("later", "is_past"),
+    ("later", "is_lacking"),
     [
-        ("Could NOT find Ogg (missing: A B)", False),
-        ("Could NOT find Ogg (missing: B)", True),
-        ('Could NOT find Ogg: Found unsuitable version "1", but required is at least "2"', False),
-        ("Could NOT find Vorbis (missing: A B)", True),
+        ("Could NOT find Ogg (missing: A B)", True),
+        ("Could NOT find Ogg (missing: B)", False),
+        ('Could NOT find Ogg: Found unsuitable version "1", but required is at least "2"', True),
+        ("Could NOT find Vorbis (missing: A B)", False),
     ],
 )
-def test_a_run_is_past_an_error_if_it_got_what_that_needed(later, is_past):
-    earlier = read_failure("c", CMAKE.format("Could NOT find Ogg (missing: A B)"))
-    assert read_failure("c", CMAKE.format(later)).is_past(earlier, earlier.needs[0]) == is_past
+def test_a_need_is_met_by_a_part_but_not_by_an_old_version(later, is_lacking):
+    assert read_failure("c", CMAKE.format(later)).lacks(Need("cmake", "Ogg", part="A B")) == is_lacking
 
 
-def test_a_probe_that_succeeds_does_not_help_if_the_error_stays():
+def test_an_error_is_the_same_whatever_its_folder_and_time():
     earlier = read_failure("c", CONFIGURE.format("checking for a.h... no", "see /tmp/x1/log after 1.5 s"))
     later = read_failure("c", CONFIGURE.format("checking for a.h... yes", "see /tmp/y2/log after 2 s"))
-    assert not later.is_past(earlier, Need("header", "a.h"))
+    assert later.signature == earlier.signature
+
+
+def test_the_module_that_pkg_config_was_asked_for_comes_before_cmakes_name():
+    probe = "--   Package 'libusb-1.0', required by 'virtual:world', not found\n"
+    failure = read_failure("c", probe + CMAKE.format("Could NOT find LIBUSB (missing: LIBUSB_LIBRARIES)"))
+    assert failure.needs[0] == Need("pkg-config", "libusb-1.0")

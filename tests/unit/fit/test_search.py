@@ -64,12 +64,12 @@ def test_guesses(providers, need, packages):
     assert [*dict.fromkeys(" ".join(each.packages) for each in providers.from_debian(need))] == packages
 
 
-def fitted(providers, configure):
+def fitted(providers, configure, start="CMake Error at a:1 (b):\n  "):
     """`configure` returns the step's error for a set of packages."""
 
     def attempt(draft):
         error = configure({package for packages in draft.lists.values() for package in packages})
-        return error and read_failure("cmake", f"CMake Error at a:1 (b):\n  {error}")
+        return error and read_failure("cmake", start + error)
 
     fit = Fit(Draft(), attempt(Draft()))
     search(fit, lambda failure: guesses(failure, providers, set()), attempt, print)
@@ -106,3 +106,16 @@ def test_a_search_that_learns_no_more_keeps_its_gains_and_says_what_it_tried(pro
     assert [*map(str, fit.kept)] == ["zlib1g-dev from Debian"]
     assert [*map(str, fit.dropped)] == ["libogg-dev from Debian", "ogg from conda-forge"]
     assert "conda_env" not in fit.draft.as_yaml()
+
+
+def test_one_error_about_two_needs_gets_both_and_not_a_third(providers):
+    modules = {"old": "libold-dev", "vte-2.91": "libvte-2.91-dev", "libnew": "libnew-dev"}
+
+    def configure(have):
+        probes = [f"Run-time dependency {name} found: NO\n" for name in modules if modules[name] not in have]
+        return (
+            None if {"libold-dev", "libnew-dev"} <= have else "".join(probes) + "a:1: ERROR: some are absent"
+        )
+
+    fit = fitted(providers, configure, start="")
+    assert not fit.failure and {*fit.draft.lists[APT]} == {"libold-dev", "libnew-dev"}
