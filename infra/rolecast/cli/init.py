@@ -51,8 +51,6 @@ def run(args: argparse.Namespace) -> Outcome:
     schema_text = json.dumps(schema, indent=2)
     if args.schema:
         return Outcome(0, {"schema": schema}, schema_text)
-    for taken in filter(os.path.lexists, (SPEC, SPEC.with_suffix(".yml"))):
-        raise UsageError(f"{taken} exists, and is left as it is", "to start afresh, move it away.")
     notes: list[str] = []
     if args.project:
         from rolecast.checkout.starter import draft_for
@@ -62,9 +60,9 @@ def run(args: argparse.Namespace) -> Outcome:
     else:
         text = f"# yaml-language-server: $schema=./{SCHEMA}\n{_spec_from_shipped(args.name or 'dev')}"
         files = {SPEC: text} if os.path.lexists(SCHEMA) else {SCHEMA: schema_text + "\n", SPEC: text}
-    for path, content in files.items():
-        with path.open("x", encoding="utf-8") as file:
-            file.write(content)
+    is_drafted = args.tries and SPEC.is_file() and SPEC.read_bytes() == files[SPEC].encode()
+    if not is_drafted:
+        _create(files)
     for note in notes:
         show(f"note: {note}")
     tried = Outcome(0, {})
@@ -77,6 +75,14 @@ def run(args: argparse.Namespace) -> Outcome:
             show("next: `rolecast shell` enters the image.")
     document = {"files": [*map(str, files)], "notes": notes, **tried.document}
     return Outcome(tried.status, document, "\n".join(map(str, files)))
+
+
+def _create(files: dict[Path, str]) -> None:
+    for taken in filter(os.path.lexists, (SPEC, SPEC.with_suffix(".yml"))):
+        raise UsageError(f"{taken} exists, and is left as it is", "to start afresh, move it away.")
+    for path, content in files.items():
+        with path.open("x", encoding="utf-8") as file:
+            file.write(content)
 
 
 def _spec_from_shipped(name: str) -> str:

@@ -18,6 +18,7 @@ def checkout(project, dev_image):
 
 def try_out(checkout, cmake):
     checkout.write(files={"CMakeLists.txt": START, "src/CMakeLists.txt": cmake})
+    assert checkout.call("init", "--project", ".").status == 0
     done = checkout.call("init", "--project", ".", "--try")
     assert sorted(path.name for path in checkout.folder.iterdir()) == [
         "CMakeLists.txt",
