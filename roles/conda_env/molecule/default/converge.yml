@@ -4,5 +4,5 @@
   gather_facts: false
   roles:
     - role: conda_env
-      conda_env_file: environment.yml
+      conda_env_file: files/environment.yml
       conda_env_packages: [yaml]
