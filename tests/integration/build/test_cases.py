@@ -5,6 +5,7 @@ and `base`. After it, `exit` is its status, `says` matches its messages, the rol
 `built` have that status, `inside` succeeds in the image, and `outside` on the host.
 
 Cases marked `both_connections` also run without Mitogen. ROLECAST_CONNECTION=plain runs them all so.
+Cases marked `slow` are left to `make test-slow`.
 """
 
 import re
@@ -37,11 +38,15 @@ def run_case(project, case, env):
         project.outside(step.get("outside", ""))
 
 
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["id"])
+def named(cases):
+    return [pytest.param(c, id=c["id"], marks=[pytest.mark.slow] * c.get("slow", False)) for c in cases]
+
+
+@pytest.mark.parametrize("case", named(CASES))
 def test_case(project, case):
     run_case(project, case, {})
 
 
-@pytest.mark.parametrize("case", [c for c in CASES if c.get("both_connections")], ids=lambda case: case["id"])
+@pytest.mark.parametrize("case", named(c for c in CASES if c.get("both_connections")))
 def test_case_without_mitogen(project, case):
     run_case(project, case, {"ROLECAST_CONNECTION": "plain"})

@@ -71,6 +71,7 @@ def test_a_signal_does_not_wait_for_the_task(tagged, site):
     tagged.assert_nothing_left_by(build.pid)
 
 
+@pytest.mark.slow
 def test_the_engine_goes_away_in_each_phase(tagged, front):
     builds = []
     for phase in PHASES:
@@ -126,6 +127,7 @@ def test_a_signal_while_the_mirror_of_the_base_is_silent(project, temporary, end
     assert not docker("images", "--quiet", project.name).stdout
 
 
+@pytest.mark.slow
 def test_killed_while_it_installs_the_base(tagged, front):
     tagged.project.write(files={"bare.yaml": {"base": {"debian": "trixie"}}})
     base, tagged.project.base = tagged.project.base, None

@@ -88,6 +88,7 @@ def test_a_service_of_the_step_itself_is_no_download(project):
     project.build("--locked")
 
 
+@pytest.mark.slow
 def test_git_is_held_to_its_commit(project, site):
     def commit(text):
         script = f"""git init -qb main work; cd work; echo {text} > file; git add file

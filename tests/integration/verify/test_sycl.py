@@ -98,6 +98,7 @@ def test_a_misconfigured_compiler(misconfigured, check, names):
     assert names in misconfigured[check]
 
 
+@pytest.mark.slow
 def test_kernels_that_run_only_sometimes(engine, oneapi):
     script = f"""
         rm {BIN}/opencl-aot
@@ -118,6 +119,7 @@ def test_gcc_is_told_to_leave_sycl_to_icpx(oneapi):
     assert [finding.id for finding in explain_text(log)] == ["sycl-no-headers"]
 
 
+@pytest.mark.slow
 def test_a_notebook_compiles_and_runs_a_kernel(oneapi, tmp_path):
     image = f"notebook-{uuid.uuid4().hex[:12]}"
     task = {"pip": {"name": "ipykernel", "virtualenv": "/opt/venv", "extra_args": "--no-compile"}}

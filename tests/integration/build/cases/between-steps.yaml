@@ -16,6 +16,7 @@
     inside: cmp /a /b
 
 - id: rename-a-folder-of-an-earlier-step
+  slow: true
   builds:
   - spec:
       roles: [make, alter]
@@ -46,6 +47,7 @@
     inside: python3 -c "import os; assert not os.listxattr('/d')"
 
 - id: downloaded-debs-serve-the-next-role
+  slow: true
   builds:
   - spec:
       roles: [fetch, use]
@@ -77,6 +79,7 @@
     inside: test $(cat /out) = 1
 
 - id: authority-installed-by-a-role
+  slow: true
   builds:
   - spec:
       roles: [trust, use]

@@ -42,6 +42,7 @@
       inside: test $(cat /out) = onetwo
 
 - id: two-roles-register-the-same-name
+  slow: true
   builds:
     - spec: {roles: [first, again, peeks]}
       roles:
@@ -74,6 +75,7 @@
       built: [a, b, c]
 
 - id: files-that-were-looked-for
+  slow: true
   builds:
     - spec: {roles: [found, globbed, folder]}
       roles:
@@ -98,6 +100,7 @@
       inside: test $(cat /out) = two
 
 - id: template-includes-another
+  slow: true
   builds:
     - spec: {vars: {word: one}, roles: [write]}
       roles: {write: [{template: {src: outer.j2, dest: /out}}]}
@@ -108,6 +111,7 @@
       inside: test $(cat /out) = three
 
 - id: local-modules-and-plugins
+  slow: true
   both_connections: true
   builds:
     - spec: {vars: {direct: one}, roles: [first, module, filter, lookup]}
@@ -142,6 +146,7 @@
       inside: test $(cat /module) = two
 
 - id: included-role-brings-a-module
+  slow: true
   builds:
     - spec: {roles: [choose, use]}
       roles:
@@ -158,6 +163,7 @@
       inside: test "$(echo $(cat /out))" = 'two two two'
 
 - id: roles-included-by-tasks-cache-one-by-one
+  slow: true
   builds:
     - files:
         site.yml:
@@ -353,6 +359,7 @@
       inside: test -e /b
 
 - id: requirements-from-git-and-tarballs
+  slow: true
   both_connections: true
   builds:
     - files:
@@ -396,6 +403,7 @@
       says: '\A(?!.*hides the shipped).*"Break" \(roles/bazel/tasks/main.yml:2\).*why.*docker run.*rolecast-failed:'
 
 - id: a-moved-project
+  slow: true
   builds:
     - spec: {roles: [read, tell]}
       roles:
@@ -433,6 +441,7 @@
       says: wrote outside /opt/vendor/tool.*/etc/stray
 
 - id: python-without-apts-library
+  slow: true
   builds:
     - before: |
         c=$(docker create --network=none $BASE sh -c 'python3 -m venv --without-pip /usr/local; dpkg -P python3-apt')

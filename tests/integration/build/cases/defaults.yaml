@@ -31,6 +31,7 @@
       says: is ended with that role
 
 - id: a-role-empties-run-and-keeps-downloaded-packages
+  slow: true
   builds:
     - spec: {roles: [stash]}
       roles:

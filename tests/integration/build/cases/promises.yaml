@@ -131,6 +131,7 @@
       inside: test $(cat /out) = two
 
 - id: included-role-leaves-defaults-and-handlers
+  slow: true
   builds:
     - spec: {roles: [choose, write]}
       roles:
@@ -144,6 +145,7 @@
       inside: test $(cat /out) = one+
 
 - id: tasks-from-outside-the-role
+  slow: true
   builds:
     - spec: {roles: [a, b, c]}
       roles:
@@ -208,6 +210,7 @@
         python3 -c "import os; os.getxattr('capable', 'security.capability')"
 
 - id: what-a-role-puts-in-a-cache-folder-stays
+  slow: true
   builds:
     - spec: {roles: [make, use]}
       roles:
@@ -218,6 +221,7 @@
       inside: test "$(echo $(cat /out))" = 'two one'
 
 - id: package-lists-serve-the-next-role
+  slow: true
   builds:
     - spec: {roles: [update, install]}
       roles:
@@ -251,6 +255,7 @@
       outside: test "$(docker inspect -f '{{.Config.User}} {{.Config.WorkingDir}} {{.Config.Entrypoint}} {{.Config.Cmd}}' $IMAGE)" = 'dev /home/dev [/bin/echo] [hi]'
 
 - id: base-without-python
+  slow: true
   builds:
     - before: |
         c=$(docker create --network=none $BASE apt-get purge -y --autoremove python3-minimal); docker start -a $c
@@ -261,6 +266,7 @@
       inside: hello
 
 - id: playbook-for-localhost-runs-in-the-image
+  slow: true
   both_connections: true
   builds:
     - files:

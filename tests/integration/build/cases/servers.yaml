@@ -1,6 +1,7 @@
 # Roles that were written for servers, and looking into failures. test_cases.py explains the keys.
 
 - id: packages-with-no-update
+  slow: true
   builds:
     - spec: {roles: [module, clean, command]}
       roles:
