@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import shutil
 import sys
 import threading
 from collections.abc import Iterator
@@ -77,7 +78,7 @@ class ReadLog:
     def _note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if event not in _EVENTS or threading.get_ident() == self._unlogged_thread:
             return
-        if (caller := _caller(sys._getframe(1))) == "this hook":
+        if (caller := _caller(sys._getframe(1))) == "nobody":
             return
         if event in _STARTS_A_PROGRAM:
             self.reads.complete &= not (self._testing and caller == "test")
@@ -113,14 +114,15 @@ def hash_file(path: str | Path) -> str | None:
     return None
 
 
-def _caller(frame: FrameType | None) -> Literal["this hook", "rolecast", "test", "loader"]:
+def _caller(frame: FrameType | None) -> Literal["nobody", "rolecast", "test", "loader"]:
     """Returns for whom a library works in this frame. The loaders are Python's import and pytest."""
     is_import = False
     while frame:
         file = frame.f_code.co_filename
         is_import |= file.startswith("<frozen importlib")
-        if file == __file__:
-            return "this hook"
+        # This hook reads for itself, and pytest deletes the temporary folders of earlier runs.
+        if file == __file__ or frame.f_code is shutil.rmtree.__code__:
+            return "nobody"
         if file.startswith(_PACKAGE):
             return "loader" if file.endswith("pytest_run.py") else "rolecast"
         if not file.startswith((*_LIBRARIES, "<")):

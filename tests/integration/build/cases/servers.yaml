@@ -79,7 +79,7 @@
     - env: *token
       roles: {work: [{copy: {dest: /begun, content: "{{ lookup('env', 'TOKEN') }}"}}, {command: "false"}]}
       exit: 3
-      says: as it stood before work \(its own files are not kept. the secret "token"
+      says: as it stood before work \(it used a secret
       outside: *kept
 
 - id: plan-gives-the-true-reason
