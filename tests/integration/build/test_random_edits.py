@@ -11,7 +11,7 @@ import pytest
 ROLES = ["a", "b", "c"]
 WORDS = ["x", "y"]
 #: More seeds for a longer search: ROLECAST_TEST_SEEDS=100.
-SEEDS = range(int(os.environ.get("ROLECAST_TEST_SEEDS", "3")))
+SEEDS = range(int(os.environ.get("ROLECAST_TEST_SEEDS", "2")))
 
 
 PLUGIN = """

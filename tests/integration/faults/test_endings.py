@@ -87,6 +87,7 @@ def test_the_engine_goes_away_in_each_phase(tagged, front):
         tagged.assert_nothing_left_by(pid)
 
 
+@pytest.mark.slow
 def test_a_matrix_does_not_wait_for_its_verification(tagged, tmp_path):
     project, begun = tagged.project, tmp_path / "begun"
     waits = (

@@ -80,6 +80,7 @@ def test_any_other_download_needs_its_step_named(project, site, where):
     assert "nightly is unpinned: it has no releases" in build.said
 
 
+@pytest.mark.slow
 def test_a_service_of_the_step_itself_is_no_download(project):
     serve = "nohup python3 -m http.server -b 127.0.0.1 -d /proc 47999 >/dev/null 2>&1 &"
     ask = {"uri": {"url": "http://127.0.0.1:47999/"}, "register": "r", "until": "r.status == 200", "delay": 1}

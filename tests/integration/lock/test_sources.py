@@ -140,6 +140,7 @@ def test_what_differs_from_the_lock_is_refused_by_name(project, sources, site, t
     assert "refused url /files/1/file: its sha256" in refusal()
 
 
+@pytest.mark.slow
 def test_another_address_is_downloaded_and_a_mirror_is_accepted(project, site):
     for path, content in {"tool": b"one", "v2/tool": b"two", "mirror/tool": b"one"}.items():
         site.publish(path, content)

@@ -66,6 +66,7 @@ def test_is_set_up_for_containers(shell):
     assert "trixie-updates" in shell("cat /etc/apt/sources.list.d/debian.sources")
 
 
+@pytest.mark.slow
 def test_the_same_packages_give_the_same_layer(engine, base_image, shell, tmp_path):
     mirror = debian_mirror()
     selection = resolve(mirror, "trixie", engine.platform, print)

@@ -30,6 +30,7 @@ def plan(project, system, *words, env=None):
     return [line for job in yaml.safe_load(done.stdout).values() if "script" in job for line in job["script"]]
 
 
+@pytest.mark.slow
 def test_jobs_on_two_engines_publish_every_variant(project, front, server, tmp_path):
     base, image = f"{front.host}/{project.name}/base:13", f"{front.host}/{project.name}"
     docker("tag", project.base, direct := base.replace(front.host, server))

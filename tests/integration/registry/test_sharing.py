@@ -73,6 +73,7 @@ def test_one_machine_pushes_and_the_next_runs_only_what_changed(project, front, 
     assert not front.seen("^PUT")
 
 
+@pytest.mark.slow
 def test_a_cache_that_fails_only_costs_time(project, front):
     cache = f"{front.host}/{project.name}:main"
     project.write(SPEC, ROLES)

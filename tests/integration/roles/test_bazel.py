@@ -105,6 +105,7 @@ def test_bazelisk_comes_with_the_projects_version(target, github):
     assert target.sh("find /opt/bazel -name another-version") == ""
 
 
+@pytest.mark.slow
 def test_a_version_that_conda_lacks_is_the_release_and_the_launcher_refuses_another(
     target, github, site, tmp_path, monkeypatch
 ):
@@ -196,6 +197,7 @@ def test_our_configs_overrule_an_rc_shaped_like_xlas_and_jaxs(start_target, dev_
     assert received("sycl", "rolecast_sycl") == ["-", "1", "2026.0"]
 
 
+@pytest.mark.slow
 def test_asan_names_the_line(start_target, dev_image):
     script = """
         cd /tmp && touch WORKSPACE && echo 'cc_binary(name = "bug", srcs = ["bug.cc"])' > BUILD
