@@ -55,6 +55,8 @@ def test_specs_name_roles_and_variables_that_exist(project):
     files = {
         "site.yml": SMALL,
         "playbook.yaml": SMALL,
+        "wheels.yml": SMALL,
+        "roles/llvm/tasks/main.yml": [{"command": "true"}],
         ".bazelversion": "7.7.1",
         "scripts/one.sh": "",
         "build.yaml": {"base": project.base},
