@@ -121,7 +121,7 @@ def _caller(frame: FrameType | None) -> Literal["nobody", "rolecast", "test", "l
         file = frame.f_code.co_filename
         is_import |= file.startswith("<frozen importlib")
         # This hook reads for itself, and pytest deletes the temporary folders of earlier runs.
-        if file == __file__ or frame.f_code is shutil.rmtree.__code__:
+        if file == __file__ or (file, frame.f_code.co_name) == (shutil.__file__, "rmtree"):
             return "nobody"
         if file.startswith(_PACKAGE):
             return "loader" if file.endswith("pytest_run.py") else "rolecast"
