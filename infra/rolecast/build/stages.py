@@ -63,17 +63,19 @@ def unpinned_steps(build: Build, state: ImageState) -> dict[str, str]:
 
 
 def files_read(build: Build, state: ImageState) -> set[str]:
-    """Returns the inputs of the kind "file:" that the steps found. A stage's have absolute paths."""
+    """Returns the files and task files that the steps found, as inputs. A stage's have absolute paths."""
 
     def found(names: Iterable[RecordName]) -> Iterator[str]:
         for record in filter(None, map(build.cache.records.get, names)):
-            yield from (n for n, then in record.inputs.items() if n.startswith("file:") and then != ABSENT)
+            present = (name for name, then in record.inputs.items() if then != ABSENT)
+            yield from (name for name in present if name.startswith(("file:", "tasks:")))
 
     files = set(found(_own(build.log.records, state)))
     for stage in state.stages:
         project = stage.variant.target.project
         paths = PathNames(project, Requirements(build.cache, project, stage.pins).folder)
-        files |= {f"file:{paths.path(name.removeprefix('file:'))}" for name in found(stage.records)}
+        parts = (name.partition(":") for name in found(stage.records))
+        files |= {f"{kind}:{paths.path(name)}" for kind, _, name in parts}
     return files
 
 

@@ -27,7 +27,7 @@ from rolecast.spec.matrix import spelled
 from rolecast.verify import Report
 
 #: An input that shows that Ansible used a folder as a role.
-_IN_ROLE = re.compile(r"file:(?:(.*roles>?/[^/]+)/(?:tasks|meta)/.+|(.+)/(?:tasks|meta)/main\.ya?ml)")
+_IN_ROLE = re.compile(r"\w+:(?:(.*roles>?/[^/]+)/(?:tasks|meta)/.+|(.+)/(?:tasks|meta)/main\.ya?ml)")
 
 
 @dataclass(frozen=True)
