@@ -72,7 +72,9 @@ class PipIndexes:
         if _OWN_INDEX.search(self._text):  # a plain index keeps the files beside their page
             return [urljoin(file.url, ".")] if file.url.startswith("http") else []
         host = pip_settings()
-        indexes = [host.get("index-url", "https://pypi.org/simple"), *host.get("extra-index-url", "").split()]
+        if "index-url" not in host:  # only the image's pip knows its default
+            return []
+        indexes = [host["index-url"], *host.get("extra-index-url", "").split()]
         return [f"{index.rstrip('/')}/{file.name}/" for index in indexes]
 
     def _is_free(self, file: Artifact, version: Version) -> bool:

@@ -18,7 +18,7 @@ lint = ["ruff"]
 release = ["twine"]
 """
 COMMIT = "0123456789" * 4
-PYPI = 'registry = "https://pypi.org/simple"'
+PYPI = 'registry = "https://pypi.example/simple"'
 
 
 def locked(name, version, source=PYPI, more=""):

@@ -17,7 +17,6 @@ from rolecast.checkout.uv_lock import UvLock
 _FOR_CODE = re.compile(r"requirements([-_./](base|common|main|requirements))?\.txt")
 _FOR_DEVELOPMENT = re.compile(r"requirements[-_./]dev\.txt|dev[-_]requirements\.txt")
 _FOR_BUILD = re.compile(r"requirements[-_./](build|tests?)\.txt|(build[-_]|tests?[-_/])requirements\.txt")
-_PYPI = "https://pypi.org/simple"
 
 
 def choose(
@@ -99,8 +98,9 @@ def _add_locked(package: Package, lock: UvLock, python: str, draft: Draft) -> No
     required = str(at(package.pyproject, "tool", "uv", "required-version") or "").replace(" ", "")
     draft.add("conda_env_packages", "uv" + required * bool(re.fullmatch(r">=[\d.]+", required)), uv_lock.FILE)
     indexes = Counter(filter(None, (str(at(e, "source", "registry") or "") for e in lock.entries.values())))
-    main = _PYPI if _PYPI in indexes else max(indexes, key=indexes.__getitem__, default=_PYPI)
-    if main != _PYPI:
+    pypi = next((index for index in indexes if index.startswith("https://pypi.")), "")
+    main = pypi or max(indexes, key=indexes.__getitem__, default="")
+    if main != pypi:
         draft.note(
             "uv.lock was not made with PyPI. Its versions are taken from the index that pip is set to."
         )
