@@ -5,6 +5,7 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
+from functools import cached_property
 from pathlib import Path
 
 from rolecast.build.builder import Builder
@@ -65,8 +66,7 @@ class Caches:
     def link(self) -> None:
         """Puts them in place for a step. One in a home that is yet to be made follows at a later call."""
         if self._agent:
-            has_secrets = self._secrets.needles or self._secrets.values or vault_files(self._variant)
-            self._ask("link_caches", guarded=bool(has_secrets))
+            self._ask("link_caches", guarded=self._has_secrets)
 
     def unlink(self, read_a_secret: bool) -> None:
         """Takes them away after a step, and empties those in which it may have left a secret."""
@@ -83,6 +83,10 @@ class Caches:
                 if self._ask("bound_caches", limit=LIMIT * 10**9):
                     self._say(f"a cache has grown beyond {LIMIT} GB, and was emptied")
         self._agent = None
+
+    @cached_property
+    def _has_secrets(self) -> bool:
+        return bool(self._secrets.needles or self._secrets.values or vault_files(self._variant))
 
     def _ask(self, request: str, **arguments: object) -> bool:
         """Returns whether the agent emptied a cache."""

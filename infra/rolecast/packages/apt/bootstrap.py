@@ -22,7 +22,7 @@ from rolecast.runtime import Runtime, Sandbox
 from rolecast.runtime.layers import whole_filesystem
 
 _SCRIPT = Path(__file__).parent / "data" / "bootstrap.sh"
-_SLIMMER = settings.SHIPPED / "roles/rolecast_apt/library/rolecast_apt_slim.py"
+SLIMMER = settings.SHIPPED / "roles/rolecast_apt/library/rolecast_apt_slim.py"
 #: A volume, and so no part of the image.
 _WORK = "/rolecast-bootstrap"
 _CONFIG = {"Env": [f"PATH={DEFAULT_PATH}"], "Cmd": ["bash"]}
@@ -51,7 +51,7 @@ def install(
     texts = {
         "bootstrap.sh": _SCRIPT.read_bytes(),
         "debian.sources": apt_sources(mirror, selection.suites).encode(),
-        **({"slim.py": _SLIMMER.read_bytes()} if slim else {}),
+        **({"slim.py": SLIMMER.read_bytes()} if slim else {}),
     }
     with (
         tempfile.TemporaryDirectory(prefix="partial-", dir=settings.cache_dir()) as folder,

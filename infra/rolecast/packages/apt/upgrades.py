@@ -10,14 +10,13 @@ from debian.debian_support import version_compare
 from rolecast.errors import StepError, SurroundingsError
 from rolecast.net.artifacts import Artifact
 from rolecast.packages.apt import database
+from rolecast.packages.apt.bootstrap import SLIMMER
 from rolecast.packages.apt.database import Installed
 from rolecast.packages.apt.manager import PLANNED, Apt
 from rolecast.packages.apt.seed import control_of
 from rolecast.runtime import Result
 from rolecast.runtime.paths import DOWNLOADS, WORK
-from rolecast.settings import SHIPPED
 
-_SLIMMER = SHIPPED / "roles/rolecast_apt/library/rolecast_apt_slim.py"
 _APT = ("env", "LC_ALL=C", "apt-get", "--yes", "--no-install-recommends")
 #: With no folder of archives, a file that is already there is listed too.
 _LIST = ("-qq", "--print-uris", "-o", "Acquire::ForceHash=sha256", "-o", f"Dir::Cache::Archives={WORK}/tmp")
@@ -95,7 +94,7 @@ class ImageApt:
         automatic = self._run(["apt-mark", "showauto"]).stdout.decode(errors="replace").split()
         keep_settings = ("-o", "DPkg::Options::=--force-confold", "-o", "Dpkg::Use-Pty=false")
         command = [*_APT, "install", "--only-upgrade", "--no-remove", *keep_settings, *sorted(wanted)]
-        result = self._run([python, "-I", "-S", "-c", _KEEP_SLIM, _SLIMMER.read_text(), *command])
+        result = self._run([python, "-I", "-S", "-c", _KEEP_SLIM, SLIMMER.read_text(), *command])
         if result.status:
             hint = "`rolecast lock --patch` makes it anew, and `rolecast lock --update` folds it in."
             raise StepError(f"the patch cannot be installed:\n{self._last_lines(result)}", hint)
