@@ -65,9 +65,9 @@ def is_stale_interpreter() -> bool:
         return True
     importlib.invalidate_caches()
     standard = os.path.dirname(os.__file__)
-    files = [
-        vars(module).get("__file__") for module in list(sys.modules.values()) if hasattr(module, "__dict__")
-    ]
+    # `__main__` is the last task's module. Its file, which does not exist, lies among the temporary ones.
+    modules = [module for name, module in list(sys.modules.items()) if name != "__main__"]
+    files = [vars(module).get("__file__") for module in modules if hasattr(module, "__dict__")]
     loaded = [f for f in files if isinstance(f, str) and ("-packages/" in f or not f.startswith(standard))]
     folders = [*sys.path, *site.getsitepackages(), site.getusersitepackages(), *map(os.path.dirname, loaded)]
     for path in {sys.executable, *_READ_ONCE, *folders, *loaded}:
