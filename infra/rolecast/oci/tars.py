@@ -8,10 +8,10 @@ END = bytes(2 * tarfile.BLOCKSIZE)
 WHITEOUT, OPAQUE, XATTR = ".wh.", ".wh..wh..opq", "SCHILY.xattr."
 
 
-def member(name: str, size: int, chunks: Iterable[bytes]) -> Iterator[bytes]:
+def member(name: str, size: int, chunks: Iterable[bytes], mode: int = 0o644) -> Iterator[bytes]:
     """Yields the pieces of one file in an archive. It belongs to root, and anyone may read it."""
     header = tarfile.TarInfo(name)
-    header.size = size
+    header.size, header.mode = size, mode
     yield header.tobuf()
     yield from chunks
     if padding := -size % tarfile.BLOCKSIZE:

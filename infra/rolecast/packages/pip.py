@@ -16,7 +16,7 @@ from rolecast.errors import UsageError
 from rolecast.net.artifacts import Artifact, Unpinned, plain_name
 from rolecast.net.urls import without_secrets
 from rolecast.packages.manager import Locked, PackageManager
-from rolecast.runtime.paths import DOWNLOADS, LOCKED, WORK
+from rolecast.runtime.paths import DOWNLOADS, LOCKED, UV, WORK
 
 #: pip's reports, and what pip_hook.py found that uv has downloaded.
 LOG, _UV_LOG = f"{WORK}/pip-log", f"{WORK}/uv-log"
@@ -47,6 +47,7 @@ class Pip(PackageManager):
             "PIP_DISABLE_PIP_VERSION_CHECK": "1",
             "UV_CACHE_DIR": f"{WORK}/tmp/uv-{user}",
             "UV_LINK_MODE": "copy",
+            "ROLECAST_UV": UV,
             # What a role configures still wins: pip reads these before /etc/pip.conf, and uv takes the first.
             "XDG_CONFIG_DIRS": f"/etc/xdg:{WORK}/xdg:{LOCKED}/xdg",
         } | ({} if user == "root" else {"PIP_NO_CACHE_DIR": "1"})
@@ -55,18 +56,18 @@ class Pip(PackageManager):
         lines = ["[global]", *(f"{key} = {value}" for key, value in pip_settings().items()), ""]
         return {
             "xdg/pip/pip.conf": "\n".join(lines).encode(),
-            "locked/xdg/uv/uv.toml": _uv_settings(Locked((), {})).encode(),
+            "locked/xdg/uv/uv.toml": uv_settings(Locked((), {})).encode(),
             "pip/hook.py": Path(__file__).with_name("pip_hook.py").read_bytes(),
         }
 
     def setup(self, has_secrets: bool) -> str:
-        """Shares pip's cache of responses between builds, unless an index could repeat a secret in them.
+        """Shares pip's responses and uv's store between builds, unless an index could repeat a secret.
 
-        Its cache of built wheels is never shared, since they were linked against one image.
+        Built wheels are never shared, since they were linked against one image.
         """
-        shared = [] if has_secrets else [f"{DOWNLOADS}/pip/{kind}" for kind in ("http", "http-v2")]
-        links = "".join(f"; mkdir -p {folder}; ln -s {folder} pip/" for folder in shared)
-        return f"mkdir -p pip; ln -s /etc/uv xdg/uv; mkfifo -m 666 pip-report{links}"
+        shared = [] if has_secrets else ["pip/http", "pip/http-v2", "uv/store"]
+        links = "".join(f"; mkdir -p {DOWNLOADS}/{each}; ln -s {DOWNLOADS}/{each} {each}" for each in shared)
+        return f"mkdir -p pip uv; ln -s /etc/uv xdg/uv; mkfifo -m 666 pip-report{links}"
 
     def place(self, file: Artifact) -> str:
         return f"pip/{file.filename}"
@@ -88,7 +89,7 @@ class Pip(PackageManager):
         return {
             "constraints.txt": "".join(f"{name}==={version}\n" for name, version in locked.versions.items()),
             "xdg/pip/pip.conf": "\n".join(lines),
-            "xdg/uv/uv.toml": _uv_settings(locked),
+            "xdg/uv/uv.toml": uv_settings(locked),
             "pip.json": json.dumps([*map(asdict, locked.files)]),
         }
 
@@ -103,12 +104,12 @@ class Pip(PackageManager):
 
     def downloads(self, texts: Mapping[str, str], written: Sequence[str]) -> Iterable[Artifact | Unpinned]:
         reported = list(_reported(texts.get(LOG, "")))
-        of_uv = [
-            Artifact(**entry | {"url": without_secrets(entry["url"])})
-            for entry in json.loads(texts.get(_UV_LOG, "[]"))
+        of_uv = json.loads(texts.get(_UV_LOG, "[]"))
+        known = {plain_name(each["name"]) for each in [*(item["metadata"] for item in reported), *of_uv]}
+        pinned = [*filter(None, map(_artifact, reported))]
+        pinned += [
+            Artifact(**each | {"url": without_secrets(each["url"])}) for each in of_uv if "url" in each
         ]
-        known = {*(plain_name(item["metadata"]["name"]) for item in reported), *(each.name for each in of_uv)}
-        pinned = [*filter(None, map(_artifact, reported)), *of_uv]
         return [*pinned, *_without_hash(reported), *_without_report(texts, known)]
 
     def leftovers(self, texts: Mapping[str, str]) -> list[str]:
@@ -141,7 +142,7 @@ def pip_settings() -> dict[str, str]:
     return {key: " ".join(found[key].split()) for key in _SETTINGS if key in found}
 
 
-def _uv_settings(locked: Locked) -> str:
+def uv_settings(locked: Locked) -> str:
     """Returns a uv.toml with the host's pip indexes and the step's pins."""
     of_host, versions = pip_settings(), [f"{name}=={version}" for name, version in locked.versions.items()]
     settings = {

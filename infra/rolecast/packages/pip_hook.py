@@ -18,26 +18,53 @@ from collections.abc import Iterator
 from typing import Any
 from urllib.parse import unquote
 
-#: Those files. One that ends in .http stands for a download, and one in .rev for a local file.
-_POINTERS = ("wheels-v*/pypi/*/*", "wheels-v*/index/*/*/*", "sdists-v*/pypi/*/*/*", "sdists-v*/index/*/*/*/*")
+#: Those files, for packages from an index and for those that were asked for by their address or path.
+#: One that ends in .http stands for a download, and one in .rev for a local file.
+_OF_INDEX = ("wheels-v*/pypi/*/*", "wheels-v*/index/*/*/*", "sdists-v*/pypi/*/*/*", "sdists-v*/index/*/*/*/*")
+_DIRECT = ("wheels-v*/url/*/*/*", "sdists-v*/url/*/*", "sdists-v*/path/*/*", "sdists-v*/editable/*/*")
 _HASH = re.compile(rb"Sha256\W{1,3}([0-9a-f]{64})")
-_ADDRESS = re.compile(rb"https?://[!-~]+?\.(?:whl|tar\.gz|zip)(?![\w./-]*\.(?:whl|tar\.gz|zip))")
+_ADDRESS = re.compile(
+    rb"https?://[!-~]+?\.(?:whl|tar\.[gx]z|tar\.bz2|tgz|zip)(?![\w./-]*\.(?:whl|tar\.[gx]z|tar\.bz2|tgz|zip))"
+)
 
 
 def taken_by_uv(cache: str, pins: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """Yields an entry for the lock for each package in uv's cache."""
-    for path in (path for pattern in _POINTERS for path in glob.glob(f"{cache}/{pattern}")):
-        parts = os.path.splitext(path)[0].split("/")
-        name, version = parts[-3:-1] if parts[-1] == "revision" else (parts[-2], parts[-1].partition("-")[0])
+    """Yields an entry for the lock for each package in uv's cache. A file of the image has only a name."""
+    for pattern, path in (
+        (each, path) for each in _OF_INDEX + _DIRECT for path in glob.glob(f"{cache}/{each}")
+    ):
+        if not path.endswith((".http", ".rev")) or not (package := _package(path, pattern in _DIRECT)):
+            continue
+        name, version = package
         if path.endswith(".rev"):
-            yield from (pin for pin in pins if (pin["name"], pin["version"]) == (name, version))
-        elif path.endswith(".http"):
-            with open(path, "rb") as file:
-                data = file.read()
-            if (sha256 := _HASH.search(data)) and (found := _ADDRESS.search(data)):
-                url = found[0].decode()
-                entry = {"kind": "pip", "name": name, "version": version, "sha256": sha256[1].decode()}
-                yield {**entry, "file": unquote(url.rpartition("/")[2]), "url": url}
+            pinned = [
+                pin for pin in pins if (pin["name"], pin["version"]) == package and pattern in _OF_INDEX
+            ]
+            yield from pinned or [{"name": name}]
+            continue
+        with open(path, "rb") as file:
+            data = file.read()
+        if (sha256 := _HASH.search(data)) and (found := _ADDRESS.search(data)):
+            url, group = found[0].decode(), "direct" * (pattern in _DIRECT)
+            entry = {"kind": "pip", "name": name, "version": version, "sha256": sha256[1].decode()}
+            yield {**entry, "file": unquote(url.rpartition("/")[2]), "url": url, "group": group}
+
+
+def _package(pointer: str, is_direct: bool) -> tuple[str, str] | None:
+    """Returns the name and version. Of a source that is in no index, only the built wheel tells them."""
+    *_, above, folder, stem = os.path.splitext(pointer)[0].split("/")
+    if stem != "revision":
+        return folder, stem.partition("-")[0]
+    if not is_direct:
+        return above, folder
+    for wheel in glob.glob(f"{os.path.dirname(pointer)}/*/*.whl"):
+        name, version = os.path.basename(wheel).split("-")[:2]
+        return _plain(name), version
+    return None
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[_.]+", "-", name).lower()
 
 
 def forget_local_files(names: set[str]) -> None:
@@ -45,7 +72,7 @@ def forget_local_files(names: set[str]) -> None:
     search = ["find", "/", "-xdev", "-name", "uv_cache.json", "-print0"]
     for path in os.fsdecode(subprocess.run(search, capture_output=True).stdout).split("\0")[:-1]:
         folder = os.path.dirname(path)
-        if re.sub(r"[_.]+", "-", os.path.basename(folder).partition("-")[0]).lower() in names:
+        if _plain(os.path.basename(folder).partition("-")[0]) in names:
             os.unlink(path)
             with open(f"{folder}/RECORD", "r+b") as record:
                 lines = [line for line in record if b".dist-info/uv_cache.json," not in line]
@@ -72,7 +99,7 @@ def after(work: str) -> None:
     for cache in glob.glob(f"{work}/tmp/uv-*"):
         entries += taken_by_uv(cache, pins)
         shutil.rmtree(cache)
-    if local := {entry["name"] for entry in entries if not entry["url"]}:
+    if local := {entry["name"] for entry in entries if not entry.get("url")}:
         forget_local_files(local)
     with open(f"{work}/uv-log", "w") as file:
         json.dump(entries, file)

@@ -26,23 +26,26 @@ _PROGRESS = re.compile(
 _UNREACHABLE = re.compile(
     r"Temporary failure (in name resolution|resolving)|Could not resolve|Network is unreachable|"
     r"(Could not|Unable to|Failed to) connect to \S+(:| port)|(urlopen error|Connection failure:) .*refused"
+    r"|tcp connect error|dns error"
 )
 #: A server is overloaded, silent, or stops short.
 _FAILING = re.compile(
     r"(Failed to fetch \S+ +|too many |returned error: |HTTP Error |Tunnel connection failed: )(429|5\d\d)\b|"
     r"Failed to fetch \S+ +(Connection (failed|timed out)|Undetermined Error)|"
-    r"(Connection failure:|urlopen error) .*(timed out|reset)|Read timed out|Incomplete ?[Rr]ead"
+    r"(Connection failure:|urlopen error) .*(timed out|reset)|Read timed out|Incomplete ?[Rr]ead|"
+    r"HTTP status \w+ error \((429|5\d\d)|operation timed out"
 )
 #: A server has another file or commit than the lock.
 _ALTERED = re.compile(r"refused (?:url|git) (\S+): its \w+ should be")
 #: The versions that a task asks for conflict with the pins.
 _UNRESOLVED = re.compile(
-    r"\(constraint\)|No matching distribution|[Uu]nmet dependencies|broken packages|checksum for .* did not"
+    r"\(constraint\)|No matching distribution|No solution found|[Uu]nmet dependencies|broken packages"
+    r"|checksum for .* did not"
 )
 #: Other ways in which tools report that the network or a package is missing.
 _NOT_LOCKED = re.compile(
     r"not in the lock|the lock has no|No package(\(s\))? matching|Unable to locate package|EAI_AGAIN"
-    r"|installation candidate|No match for argument|No solution found"
+    r"|installation candidate|No match for argument"
     r"|Address family not supported|[Cc]onnection refused|unable to (access|connect)"
 )
 #: An overlay refuses to rename a folder of a lower layer. The group is that folder, if it is named.

@@ -56,6 +56,9 @@ class Sandbox(Protocol):
     def get(self, path: str) -> Iterator[bytes] | None:
         """Returns a file or folder as a tar archive, or None if there is none."""
 
+    def written_folders(self) -> list[str] | None:
+        """Returns the folders in or below which anything has been written, or None if it cannot tell."""
+
     def close(self) -> None:
         """Removes the sandbox, and returns once it is gone."""
 
@@ -116,6 +119,11 @@ class Runtime(SandboxHost, Protocol):
         self, store: Store, image: Image, cancelled: threading.Event | None = None
     ) -> AbstractContextManager[str]:
         """Makes an image available, and gives a reference that holds until the block ends."""
+
+    def preloaded(
+        self, store: Store, image: Image, cancelled: threading.Event | None = None
+    ) -> AbstractContextManager[str]:
+        """Like `loaded`, and also does ahead what a tag on these layers would have to wait for."""
 
     def export_layers(self, store: Store, ref: str, wanted: Collection[str]) -> None:
         """Copies those layers of an image into the store that have the wanted digests."""

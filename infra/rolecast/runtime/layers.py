@@ -53,7 +53,7 @@ class LayerWriter:
 
         What `prepare` has the agent change is part of no layer.
         """
-        self._store, self._epoch, self._python = store, epoch, python
+        self._container, self._store, self._epoch, self._python = container, store, epoch, python
         self.agent = AgentClient(container, python, epoch)
         prepare(self.agent)
         self.agent.ask("start", earlier=earlier)
@@ -75,7 +75,8 @@ class LayerWriter:
         `start_below` starts a container of the image as it was. It is called only for files whose size and
         time are the same although they were touched. Without it, such files count as changed.
         """
-        compared = self.agent.ask("compare", noted=noted)
+        self.agent.ask("end_orphans")
+        compared = self.agent.ask("compare", noted=noted, written=self._container.written_folders())
         doubtful, before = compared["doubtful"], {}
         if doubtful and start_below:
             with start_below() as below, closing(AgentClient(below, self._python, self._epoch)) as agent:

@@ -8,6 +8,8 @@ DOWNLOADS_VOLUME = "rolecast-downloads"
 #: The volume with the spec's `caches`, and how the names of such volumes begin.
 CACHES = f"{WORK}/caches"
 CACHES_VOLUME = "rolecast-caches-"
+#: The uv that a step may borrow. It is put there when a command first names it.
+UV = f"{WORK}/uv"
 #: The files that a lock gives the running step.
 LOCKED = f"{WORK}/locked"
 #: The proxy through which a sandbox with no network reaches the locked files that the controller lacks.

@@ -94,7 +94,7 @@ def test_the_shortcut_and_the_engine_carry_the_same_layer(engine, base_image):
         ):
             line.ask("start", earlier="")
             container.run(["sh", "-c", script])
-            line.ask("compare", noted="")
+            line.ask("compare", noted="", written=None)
             pieces = line.request("layer", {}, rewritten=[], needles=[], paths=[], prefixes=[], read="")
             archives[bool(line.shortcut)] = b"".join(pieces)
     assert archives[True] == archives[False]

@@ -14,7 +14,7 @@ from rolecast.lock.step_pins import StepPins
 from rolecast.masking import Secrets
 from rolecast.oci.image import Image
 from rolecast.oci.tars import END, member, tar_of
-from rolecast.packages import host, managers
+from rolecast.packages import host, managers, uv
 from rolecast.packages.apt import lists as apt_lists
 from rolecast.packages.manager import BUNDLE, PackageManager
 from rolecast.packages.managers import MANAGERS
@@ -22,7 +22,7 @@ from rolecast.packages.wheels import with_wheel_layers
 from rolecast.runtime import Process, Result, Sandbox
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.layers import LayerWriter
-from rolecast.runtime.paths import DOWNLOADS, DOWNLOADS_VOLUME, LOCKED, WORK
+from rolecast.runtime.paths import DOWNLOADS, DOWNLOADS_VOLUME, LOCKED, UV, WORK
 
 
 class StepContainer:
@@ -44,7 +44,7 @@ class StepContainer:
         self._store, self._image = builder.cache.store, image
         self._layers: LayerWriter | None = None
         self._needs_lists = False
-        self._python = ""
+        self._python, self._has_uv = "", False
         #: The package managers whose hooks have run before this step, and must run after it.
         self._hooked: list[PackageManager] = []
         self._container = builder.runtime.start(
@@ -109,6 +109,11 @@ class StepContainer:
     def spawn(self, argv: Sequence[str], user: str = "root") -> Process:
         if user != "root":  # whose home may be new
             self._caches.link()
+        if UV in argv and not self._has_uv:
+            self._container.put(
+                WORK, uv.archive(self._store, self._image.platform, bool(self._builder.options.offline))
+            )
+            self._has_uv = True
         uid = "0" if user == "root" else user  # an image may have no passwd file
         return self._container.spawn(argv, user=uid, env=self._environment(user))
 

@@ -76,7 +76,7 @@ class ContainerPool:
 
     def load(self, image: Image) -> str:
         """Hands an image to the runtime, and returns a reference that holds while the pool is open."""
-        return self._load_later(image).result()
+        return self._load_later(image, ahead=False).result()
 
     def start(self, image: Image, lists: AptLists | None, python: str | None) -> StepContainer:
         """Starts a container in place of the present one."""
@@ -148,7 +148,7 @@ class ContainerPool:
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
         if output.whole and output.whole.size > _WORTH_PRELOADING and not prefixes:
-            self._load_later(_for_work(image))
+            self._load_later(_for_work(image), ahead=True)
         return output, found
 
     def secret_was_read(self) -> bool:
@@ -195,14 +195,13 @@ class ContainerPool:
             self._removals.append(self._remover.submit(self._container.close))
         self._container = None
 
-    def _load_later(self, image: Image) -> Future[str]:
+    def _load_later(self, image: Image, ahead: bool) -> Future[str]:
         def load() -> str:
             builder, fitting = self._builder, squash(self._builder, image, []) or image
             if builder.registries:
                 builder.registries.fetch(fitting)
-            return self._images.enter_context(
-                builder.runtime.loaded(builder.cache.store, fitting, builder.cancelled)
-            )
+            loaded = builder.runtime.preloaded if ahead else builder.runtime.loaded
+            return self._images.enter_context(loaded(builder.cache.store, fitting, builder.cancelled))
 
         return self._loader.submit(load)
 

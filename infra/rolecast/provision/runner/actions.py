@@ -15,6 +15,7 @@ from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.describe import command_of
 from rolecast.provision.runner.routing import route
 from rolecast.provision.runner.state import RunnerState
+from rolecast.runtime.paths import UV
 
 #: These would wait for minutes for the machine to go down.
 _RESTARTING = ("ansible.builtin.reboot", "community.general.shutdown")
@@ -53,7 +54,7 @@ def _announce(runner: RunnerState, action: Any) -> None:
 
 
 def _adapt_server_task(runner: RunnerState, action: Any) -> None:
-    """Adapts the tasks that assume a server: `synchronize`, `reboot`, and apt without an update."""
+    """Adapts tasks that assume a server (`synchronize`, `reboot`, apt with no update), and lends uv."""
     task = action._task
     if task.resolved_action == synchronize.MODULE and task.delegate_to in (None, *constants.LOCALHOST):
         around(action, "run")(lambda _, task_vars: synchronize.run(runner, action, task_vars))
@@ -65,6 +66,8 @@ def _adapt_server_task(runner: RunnerState, action: Any) -> None:
         around(action, "run")(lambda run, **kwargs: _run_package_task(task, run, kwargs))
     elif (apt := _APT_COMMAND.search(command_of(task))) and apt[1] != "update":
         _fetch_if_none()  # beforehand, since a command cannot safely be run twice
+    elif task.action == "install_deps_venv":
+        _in_container("/bin/sh", "-c", ":", UV)
 
 
 def _refuse_restart(_: Function, **__: Any) -> None:
@@ -91,6 +94,9 @@ def _run_package_task(task: Any, run: Function, kwargs: dict[str, Any]) -> Any:
 
 def _fetch_if_none() -> None:
     """Fetches apt's lists unless there are some. If that fails, so does the task, which says why."""
+    _in_container("/bin/sh", "-c", _FETCH_IF_NONE)
+
+
+def _in_container(*argv: str) -> None:
     with route.untraced():
-        command = [*route.command("root"), "/bin/sh", "-c", _FETCH_IF_NONE]
-        subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True)
+        subprocess.run([*route.command("root"), *argv], stdin=subprocess.DEVNULL, capture_output=True)

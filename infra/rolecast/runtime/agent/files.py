@@ -43,8 +43,11 @@ _CLOCK_REALTIME_COARSE = 5
 _IN_A_PATH = re.compile(rb"(?:/[\w.+-]+|(?<![\w-])[\w.][\w.+-]+|^[\w.+-]{12}|[.~})])\Z")
 
 
-def listing() -> tuple[Listing, list[str]]:
-    """Returns every file that belongs in an image, and the logs and sockets that were left out."""
+def listing(before: Listing | None = None, written: set[str] | None = None) -> tuple[Listing, list[str]]:
+    """Returns every file that belongs in an image, and the logs and sockets that were left out.
+
+    If `written` has all the folders in or below which anything was written, the rest is taken from `before`.
+    """
     with open("/proc/self/mountinfo", "rb") as table:
         points = (re.sub(rb"\\(\d{3})", lambda m: bytes([int(m[1], 8)]), line.split()[4]) for line in table)
         mounted = {os.fsdecode(point) for point in points}
@@ -62,8 +65,12 @@ def listing() -> tuple[Listing, list[str]]:
                 litter.append(entry.path)
                 continue
             found[entry.path] = status
-            if stat.S_ISDIR(status.st_mode):
+            if stat.S_ISDIR(status.st_mode) and (written is None or entry.path in written):
                 folders.append(entry.path)
+    if before and written is not None:
+        for path, status in before.items():  # a folder comes before its files
+            if (folder := path.rpartition("/")[0]) and folder not in written and is_folder(folder, found):
+                found[path] = status
     return found, litter
 
 
@@ -97,8 +104,9 @@ def hard_links(files: Listing, may_be_split: Callable[[str], bool] = lambda _: F
     of the kernel's cache. Names that lack links, and for which `may_be_split` holds, are matched by content.
     """
     by_inode: dict[tuple[int, ...], list[str]] = {}
+    uses = Counter(status.st_ino for status in files.values())
     for path, status in files.items():
-        if stat.S_ISREG(status.st_mode):
+        if (status.st_nlink > 1 or uses[status.st_ino] > 1) and stat.S_ISREG(status.st_mode):
             by_inode.setdefault((*_shared_by_links(status), status.st_dev, status.st_ino), []).append(path)
     groups: list[list[str]] = []
     partial: dict[tuple[object, ...], list[str]] = {}

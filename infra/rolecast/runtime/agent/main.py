@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import fcntl
+import gc
 import glob
 import json
 import os
@@ -27,6 +28,7 @@ def serve(epoch: int) -> None:
     with contextlib.suppress(OSError):  # with room in the pipe, reading goes on while rolecast hashes
         fcntl.fcntl(1, _F_SETPIPE_SZ, 4 * CHUNK)
     sys.stdout = open(1, "w", buffering=CHUNK // 4, closefd=False)  # noqa: SIM115
+    gc.disable()  # the listings hold no cycles, and each pass would go through them
     watch, carried, caches = Watch(epoch), Carried(), Caches()
 
     def unlink_caches() -> dict[str, Any]:
@@ -35,6 +37,7 @@ def serve(epoch: int) -> None:
 
     requests: dict[str, Callable[..., dict[str, Any]]] = {
         "start": watch.start,
+        "end_orphans": end_orphans,
         "compare": watch.compare,
         "layer": watch.layer,
         "whole": watch.whole,

@@ -6,18 +6,20 @@ import contextlib
 import os
 import signal
 import time
+from typing import Any
 
 
-def end_orphans() -> None:
+def end_orphans() -> dict[str, Any]:
     """Asks them to end, and kills those that are still there after three seconds."""
     for attempt in range(200):
         pids = _orphans()
         if not pids:
-            return
+            break
         for pid in pids if attempt == 0 or attempt >= 100 else ():
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL if attempt else signal.SIGTERM)
         time.sleep(0.03)
+    return {}
 
 
 def _orphans() -> list[int]:

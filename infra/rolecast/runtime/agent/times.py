@@ -50,9 +50,11 @@ class Times:
 
     def mend_bytecode(self, now: Listing, changed: set[str]) -> None:
         """Rewrites the source's time in Python's bytecode, so that it stays valid, or stale, as it was."""
-        for path in [path for path in now if path.endswith(".pyc") and stat.S_ISREG(now[path].st_mode)]:
+        caches = {f"{path.rpartition('/')[0]}/__pycache__" for path in changed if path.endswith(".py")}
+        for path in [p for p in now if caches and p.endswith(".pyc") and p.rpartition("/")[0] in caches]:
             source = re.sub(r"/__pycache__/([^/]+?)\.[^./]+(\.opt-\d)?\.pyc$", r"/\1.py", path)
-            if source not in changed or source == path or not os.path.isfile(source):
+            is_regular = stat.S_ISREG(now[path].st_mode)
+            if source not in changed or source == path or not (is_regular and os.path.isfile(source)):
                 continue
             with open(path, "rb") as file:
                 header = file.read(12)

@@ -28,7 +28,6 @@ from rolecast.runtime.agent.files import (
     owner_and_mode,
     xattrs,
 )
-from rolecast.runtime.agent.processes import end_orphans
 from rolecast.runtime.agent.spacing import spaced
 from rolecast.runtime.agent.times import YEAR_2100, Times
 
@@ -76,19 +75,21 @@ class Watch:
         self._remember_contents(self._before)
         return {}
 
-    def compare(self, noted: str) -> dict[str, Any]:
-        """Lists the files after a step.
+    def compare(self, noted: str, written: list[str] | None) -> dict[str, Any]:
+        """Lists the files after a step, or only the `written` folders if the runtime knows them.
 
         Answers with the files that look the same but may have been rewritten, which rolecast then compares
         with the image below; and with those that the step wrote and whose paths match the pattern `noted`.
         """
-        end_orphans()
-        self._now, self._litter = listing()
+        self._now, self._litter = listing(self._before, None if written is None else set(written))
         links, doubtful = hard_links(self._now, self._may_be_split), []
-        self._changed = set()
+        linked = {*links, *self._links}.intersection(self._now)
+        self._changed = {path for path in linked if self._links.get(path) != links.get(path)}
         for path, now in self._now.items():
             before = self._before.get(path)
-            if before is None or _facts(before) != _facts(now) or self._links.get(path) != links.get(path):
+            if before is now or (before == now and now.st_ctime_ns < self._began):
+                continue
+            if before is None or _facts(before) != _facts(now) or path in self._changed:
                 self._changed.add(path)
             elif now.st_ctime_ns >= self._began or now.st_ino != before.st_ino:
                 if (content := _cheap_content(path, now)) is None:
@@ -96,10 +97,8 @@ class Watch:
                 elif content != self._contents[path]:
                     self._changed.add(path)
         self._links, pattern = links, re.compile(noted)
-        written = [
-            p for p in self._changed if self._now[p].st_mtime_ns >= self._began and pattern.fullmatch(p)
-        ]
-        return {"doubtful": fingerprints(doubtful), "noted": sorted(written)}
+        fresh = (path for path in self._changed if self._now[path].st_mtime_ns >= self._began)
+        return {"doubtful": fingerprints(doubtful), "noted": sorted(filter(pattern.fullmatch, fresh))}
 
     def layer(
         self, rewritten: list[str], needles: list[str], paths: list[str], prefixes: list[str], read: str
@@ -118,10 +117,9 @@ class Watch:
         changed |= {path for path in parents if not prefixes or self._belongs(path, prefixes)}
 
         # From here on, this sandbox must look like a new one that was started from the layers.
-        unchanged = {path: self._before[path] for path in now.keys() - changed}
         _tidy(self._litter, [], now)
-        for path, before in unchanged.items():
-            if stat.S_ISDIR(before.st_mode) and before.st_mtime_ns != now[path].st_mtime_ns:
+        for path in [p for p, status in now.items() if stat.S_ISDIR(status.st_mode) and p not in changed]:
+            if (before := self._before[path]).st_mtime_ns != now[path].st_mtime_ns:
                 os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
                 now[path] = before
         _set_times(changed, now, times)

@@ -26,6 +26,8 @@ class DockerRuntime(Engine):
     ) -> AbstractContextManager[str]:
         return loaded(self, store, image, cancelled)
 
+    preloaded = loaded
+
     def export_layers(self, store: Store, ref: str, wanted: Collection[str]) -> None:
         from rolecast.runtime.docker.export import export_layers
 

@@ -102,10 +102,11 @@ class Launcher:
         binds = {path: Bind(source) for path, source in sources.items()} | dict(of_host or {})
         if outlives_us:  # a developer's programs, such as MPI, look their own host up
             files["hosts"] += f"\n127.0.1.1\t{bubblewrap.HOSTNAME}\n"
+        folder = str(self.folders.new_scratch(self._helper.pid if outlives_us else None))
         call = self._helper.call(
             "run a sandbox",
             "supervise",
-            folder=str(self.folders.new_scratch(self._helper.pid if outlives_us else None)),
+            folder=folder,
             layers=[*map(str, layers)],
             command=bubblewrap.command(offline, tmpfs, binds, devices),
             etc=files,
@@ -123,7 +124,7 @@ class Launcher:
             if image.platform != emulation.own_platform() and "execvp" in error.reason:
                 raise emulation.cannot_run(image.platform, error.reason) from error
             raise requirements.no_sandbox(error.reason) from error
-        return NativeSandbox(self._helper, call, image, user, offline)
+        return NativeSandbox(self._helper, call, folder, image, user, offline)
 
     def _emulate(self, platform: str) -> None:
         with self._lock:

@@ -5,7 +5,7 @@ import tarfile
 import threading
 import time
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -126,6 +126,16 @@ class NativeRuntime:
         self.launcher.unpack(store, image.diff_ids, cancelled)
         self.images.put(image.digest, Entry(image.describe(), image))
         yield image.digest
+
+    @contextmanager
+    def preloaded(
+        self, store: Store, image: Image, cancelled: threading.Event | None = None
+    ) -> Iterator[str]:
+        with (
+            self.loaded(store, image, cancelled) as ref,
+            self.engine.loaded(store, image, cancelled) if self.engine else nullcontext(),
+        ):
+            yield ref
 
     def export_layers(self, store: Store, ref: str, wanted: Collection[str]) -> None:
         if missing := [digest for digest in wanted if not store.find(digest)]:
