@@ -4,11 +4,10 @@ It exits with 1 if `caches` does not make the build five times as fast.
 """
 
 import sys
-from statistics import median
 
 import yaml
 
-from harness import BASE, bench, options, peaks, spread, table
+from harness import BASE, Comparison, bench, options
 
 TARGET = 5
 SOURCE = """#include <map>
@@ -56,14 +55,8 @@ def main():
             cold.append(build([*ROLES], f"cold {number}"))
             warm.append(build([*ROLES], f"warm {number}"))
             assert {"below", "library"} <= cold[-1].ran & warm[-1].ran and "tools" not in cold[-1].ran
-    before, after = ([each.seconds for each in builds] for builds in (cold, warm))
-    times = median(before) / median(after)
-    row = ["a role that compiles with ccache, after an edit below it", spread(before), spread(after)]
-    table(
-        ["scenario", "cold", "with its cache", "times as fast", "target", "MB", "child's MB"],
-        [[*row, f"{times:.1f}", TARGET, *peaks(warm)]],
-    )
-    return int(times < TARGET)
+    title = "a role that compiles with ccache, after an edit below it"
+    return Comparison.report([Comparison(title, "its own cold run", TARGET, warm, cold)])
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import os
 import re
 import shutil
@@ -11,7 +12,7 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from rolecast.packages import host
@@ -30,17 +31,59 @@ ADDED_APT = ["tree", "bc", "time", "ed", "dos2unix"]
 ADDED_PIP = ["requests", "jinja2", "click", "attrs", "tqdm"]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Build:
-    seconds: float
+    seconds: float = 0
+    #: Seconds of CPU on the whole machine, and so with the engine's.
+    cpu: float = 0
     #: Peak resident memory in MB, of rolecast and of the largest process that it started.
-    own: float
-    child: float
-    images: list
+    own: float = 0
+    child: float = 0
+    images: list = field(default_factory=list)
 
     @property
     def ran(self):
         return {step["name"] for image in self.images for step in image["steps"] if step["status"] == "built"}
+
+
+@dataclass
+class Comparison:
+    """A row of a table: rolecast's builds and a peer's, and how many times as fast rolecast must be."""
+
+    title: str
+    peer: str
+    target: float
+    ours: list = field(default_factory=list)
+    theirs: list = field(default_factory=list)
+
+    @staticmethod
+    def report(rows):
+        """Prints the rows, and returns 1 if one misses its target."""
+        lines, missed = [], False
+        for row in rows:
+            ours, theirs = ([build.seconds for build in builds] for builds in (row.ours, row.theirs))
+            ratio = statistics.median(theirs) / statistics.median(ours) if theirs else math.nan
+            missed |= ratio < row.target
+            cpu = [f"{statistics.median(b.cpu for b in each):.1f}" for each in (row.theirs, row.ours) if each]
+            times = [spread(theirs), spread(ours), f"{ratio:.2f}", row.target or ""]
+            lines.append([row.title, row.peer, *times, " / ".join(cpu), " / ".join(peaks(row.ours))])
+        header = ["scenario", "against", "theirs", "rolecast", "times as fast", "target"]
+        table([*header, "CPU, theirs / ours", "MB, own / child"], lines)
+        return int(missed)
+
+
+@contextmanager
+def timed(name):
+    """Yields a Build, and fills in its times."""
+
+    def cpu():
+        user, nice, system, _, _, irq, softirq = map(int, Path("/proc/stat").read_text().split()[1:8])
+        return (user + nice + system + irq + softirq) / os.sysconf("SC_CLK_TCK")
+
+    started, used = time.perf_counter(), cpu()
+    yield (build := Build())
+    build.seconds, build.cpu = time.perf_counter() - started, cpu() - used
+    print(f"{name}: {build.seconds:.1f} s", file=sys.stderr, flush=True)
 
 
 def options(description, runs, rows=()):
@@ -63,30 +106,23 @@ class Bench:
     def __init__(self, folder, client):
         self.folder, self.client = folder, client
 
-    def rolecast(self, target, *words, verify=False):
-        command = [sys.executable, HERE / "measured.py", "build", target, "--json", *words]
-        command += [] if verify else ["--no-verify"]
-        started = time.perf_counter()
-        printed = run(*command)
-        seconds = time.perf_counter() - started
-        own, child = (int(peak) / 1000 for peak in Path(os.environ["PEAKS"]).read_text().split())
-        print(f"rolecast: {seconds:.1f} s", file=sys.stderr, flush=True)
-        return Build(seconds, own, child, json.loads(printed)["images"])
+    def rolecast(self, target, *words, verify=False, python=sys.executable, env=()):
+        command = ["env", *env, python, HERE / "measured.py", "build", target, "--json", *words]
+        with timed("rolecast") as build:
+            printed = run(*command, *([] if verify else ["--no-verify"]))
+        build.own, build.child = (int(peak) / 1000 for peak in Path(os.environ["PEAKS"]).read_text().split())
+        build.images = json.loads(printed)["images"]
+        return build
 
     def buildkit(self, dockerfile, context, target=None, **arguments):
-        """Builds a Dockerfile of peers/, and returns the seconds that took."""
+        """Builds a Dockerfile: one of peers/ by its name, or another by its path."""
+        path = dockerfile if isinstance(dockerfile, Path) else HERE / f"peers/{dockerfile}.Dockerfile"
         words = [f"--build-arg={name}={value}" for name, value in ({"BASE": PEER_BASE} | arguments).items()]
         words += [f"--target={target}"] if target else []
-        words += [
-            f"--file={HERE}/peers/{dockerfile}.Dockerfile",
-            f"--tag={LOCAL}/{dockerfile}:{target or 'all'}",
-        ]
-        started = time.perf_counter()
-        run(self.client, "build", "--network=host", *words, context)
-        print(
-            f"{dockerfile}: {(seconds := time.perf_counter() - started):.1f} s", file=sys.stderr, flush=True
-        )
-        return seconds
+        words += [f"--file={path}", f"--tag={LOCAL}/{path.stem}:{target or 'all'}"]
+        with timed(path.stem) as build:
+            run(self.client, "build", "--network=host", *words, context)
+        return build
 
     def forget(self):
         """Removes every step, layer and download, and keeps the two bases."""
@@ -104,6 +140,7 @@ class Bench:
         context.mkdir()
         (context / "ca.pem").write_bytes(lent["ca.pem"])
         (context / "pip.conf").write_bytes(lent["xdg/pip/pip.conf"])
+        (context / "uv.toml").write_bytes(lent["locked/xdg/uv/uv.toml"])
         self.buildkit("base", context, BASE=BASE)
         run(self.client, "tag", f"{LOCAL}/base:all", PEER_BASE)
 

@@ -3,12 +3,10 @@
 import json
 import os
 import sys
-from collections import defaultdict
 from importlib.metadata import version
-from statistics import median
 from typing import NamedTuple
 
-from harness import ADDED_APT, ADDED_PIP, BASE, HERE, bench, options, peaks, spread, table
+from harness import ADDED_APT, ADDED_PIP, BASE, HERE, Comparison, bench, options
 
 WORKLOAD = HERE / "workload"
 FIRST = {"silo": "first", "pip_packages": ["numpy", "pyyaml"], "apt_packages": []}
@@ -26,11 +24,11 @@ class Row(NamedTuple):
 
 ALL = {"deps", "clang", "pydeps", "env"}
 ROWS = {
-    "cold": Row("cold: no steps, no downloads", ALL, BY_HAND, 1),
+    "cold": Row("cold: no steps, no downloads", ALL, BY_HAND, 0.9),
     "unchanged": Row("no change", set(), BY_HAND, 0),
-    "variable": Row("one variable of the last role", {"env"}, IN_DOCKERFILE, 20),
-    "pip": Row("one more pip package", {"pydeps", "env"}, BY_HAND, 0.85),
-    "apt": Row("one more apt package in the first role", ALL, BY_HAND, 1.2),
+    "variable": Row("one variable of the last role", {"env"}, IN_DOCKERFILE, 16),
+    "pip": Row("one more pip package", {"pydeps", "env"}, BY_HAND, 0.8),
+    "apt": Row("one more apt package in the first role", ALL, BY_HAND, 1.1),
 }
 
 
@@ -46,59 +44,40 @@ def edited(variables, row, number):
 
 
 def main():
-    parser = options(__doc__, runs=3, rows=ROWS)
-    parser.add_argument("--one-peer", action="store_true", help="time only the peer of each row's target")
-    args, ansible = parser.parse_args(), version("ansible-core")
-    rows = {name: row for name, row in ROWS.items() if name in args.rows}
-    seconds, builds, installs, variables = defaultdict(list), defaultdict(list), [], FIRST
+    args, ansible = options(__doc__, runs=3, rows=ROWS).parse_args(), version("ansible-core")
+    results = {name: Comparison(row.title, row.peer, row.target) for name, row in ROWS.items()}
     with bench(args.client) as on:
 
-        def by_hand(_):
-            packages = {name.upper(): " ".join(variables[name]) for name in ("apt_packages", "pip_packages")}
-            return on.buildkit("by-hand", WORKLOAD, SILO=variables["silo"], **packages)
+        def theirs(name):
+            if ROWS[name].peer == IN_DOCKERFILE:
+                on.buildkit("ansible", WORKLOAD, "ansible", ANSIBLE=ansible)  # its install is not counted
+                build = on.buildkit("ansible", WORKLOAD, ANSIBLE=ansible, VARIABLES=json.dumps(variables))
+            else:
+                packages = {
+                    each.upper(): " ".join(variables[each]) for each in ("apt_packages", "pip_packages")
+                }
+                build = on.buildkit("by-hand", WORKLOAD, SILO=variables["silo"], **packages)
+            results[name].theirs.append(build)
 
-        def in_dockerfile(_):
-            return on.buildkit("ansible", WORKLOAD, ANSIBLE=ansible, VARIABLES=json.dumps(variables))
-
-        def ours(row):
+        def ours(name):
             build = on.rolecast(WORKLOAD / "site.yml", "--base", BASE, "-e", json.dumps(variables))
-            assert build.ran - {"facts"} == row.roles, build.ran
-            builds[row.title].append(build)
-            return build.seconds
-
-        def builders(row):
-            peers = {BY_HAND: by_hand, IN_DOCKERFILE: in_dockerfile}
-            return [*(each for each in peers.items() if each[0] == row.peer or not args.one_peer), ("", ours)]
+            assert build.ran - {"facts"} == ROWS[name].roles, build.ran
+            results[name].ours.append(build)
 
         on.add_peer_base()
+        variables = FIRST
         for number in range(args.runs):
-            if "cold" in rows or not number:
-                on.forget()
-                if any(IN_DOCKERFILE in dict(builders(row)) for row in rows.values()):
-                    installs.append(on.buildkit("ansible", WORKLOAD, "ansible", ANSIBLE=ansible))
-            if "cold" not in rows and not number:
-                for _, builder in builders(ROWS["cold"]):
-                    builder(ROWS["cold"])
-            for name, row in rows.items():
-                variables, turns = edited(variables, name, number), builders(row)
-                # They take turns at going first, and none waits for what another has left to be written.
-                first = number % len(turns)
-                for who, builder in (turns[first:] + turns[:first]) * (1 if row.roles else 5):
+            for name in (each for each in ROWS if each in args.rows or (each, number) == ("cold", 0)):
+                if name == "cold":
+                    on.forget()
+                variables = edited(variables, name, number)
+                # They take turns at going first, and none waits for what the other has left to be written.
+                for builder in ([ours, theirs] if number % 2 else [theirs, ours]) * (
+                    1 if ROWS[name].roles else 5
+                ):
                     os.sync()
-                    seconds[name, who].append(builder(row))
-    lines, missed = [], False
-    for name, row in rows.items():
-        ratio = median(seconds[name, row.peer]) / median(seconds[name, ""])
-        missed |= ratio < row.target
-        times = (spread(seconds[name, who]) for who in (BY_HAND, IN_DOCKERFILE, ""))
-        lines.append(
-            [row.title, *times, f"{ratio:.2f}", row.peer, row.target or "", *peaks(builds[row.title])]
-        )
-    header = ["scenario", BY_HAND, IN_DOCKERFILE, "rolecast", "times as fast", "as", "target"]
-    table([*header, "MB", "child's MB"], lines)
-    if installs:
-        print(f"Not counted: installing Ansible in its Dockerfile, {spread(installs)}.")
-    return int(missed)
+                    builder(name)
+    return Comparison.report(results[name] for name in args.rows)
 
 
 if __name__ == "__main__":

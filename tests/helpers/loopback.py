@@ -7,12 +7,26 @@ import io
 import json
 import tarfile
 import zipfile
+from pathlib import Path
 
 import pysequoia
+from uv import find_uv_bin
+
+from rolecast.packages.uv import VERSION
 
 KEY = pysequoia.Tsk.generate("Test repository")
 ARMOURED = str(KEY.extract_certificate())
 PLACEHOLDER = "/opt/placeholder_placeholder"
+_BACKEND = """
+import os, sys, zipfile
+def build_wheel(folder, *_, **__):
+    with zipfile.ZipFile(f"{folder}/NAME-1-py3-none-any.whl", "w") as wheel:
+        wheel.writestr("NAME.py", f"print({os.getcwd()!r}, {sys.prefix!r})")
+        wheel.writestr("NAME-1.dist-info/METADATA", "Metadata-Version: 2.1\\nName: NAME\\nVersion: 1\\n")
+        wheel.writestr("NAME-1.dist-info/WHEEL", "Wheel-Version: 1.0\\nRoot-Is-Purelib: true\\n")
+        wheel.writestr("NAME-1.dist-info/RECORD", "")
+    return "NAME-1-py3-none-any.whl"
+"""
 
 
 class Site(http.server.ThreadingHTTPServer):
@@ -76,17 +90,39 @@ def publish_repository(site, folder, suite, packages):
     return {"name": folder, "uris": f"{site.url}/{folder}", "suites": suite, "components": "main"}
 
 
-def publish_wheel(site, name, version, requires=""):
+def publish_wheel(site, name, version, requires="", files=None, index="extra"):
     metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n"
     wheel = io.BytesIO()
     with zipfile.ZipFile(wheel, "w") as archive:
         folder = f"{name}-{version}.dist-info"
-        archive.writestr(f"{name}.py", "")
+        for path, content in (files or {f"{name}.py": ""}).items():
+            entry = zipfile.ZipInfo(path)
+            entry.external_attr = (0o100755 if "/scripts/" in path else 0o100644) << 16
+            archive.writestr(entry, content)
         archive.writestr(f"{folder}/METADATA", metadata + (requires and f"Requires-Dist: {requires}\n"))
         archive.writestr(f"{folder}/WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
         archive.writestr(f"{folder}/RECORD", "")
-    site.publish(f"extra/{name}/{name}-{version}-py3-none-any.whl", wheel.getvalue())
+    site.publish(f"{index}/{name}/{name}-{version}-py3-none-any.whl", wheel.getvalue())
     return hashlib.sha256(wheel.getvalue()).hexdigest()
+
+
+def publish_uv(site):
+    """Publishes the uv that is installed here, which the roles fetch when nobody lends them one."""
+    program = {f"uv-{VERSION}.data/scripts/uv": Path(find_uv_bin()).read_bytes()}
+    publish_wheel(site, "uv", VERSION, files=program)
+
+
+def publish_source(site, name, index="extra"):
+    """Publishes a package whose module prints where it was built, as debug information does."""
+    project = b'[build-system]\nrequires = []\nbuild-backend = "backend"\nbackend-path = ["."]\n'
+    files = {"pyproject.toml": project, "backend.py": _BACKEND.replace("NAME", name).encode()}
+    archive = io.BytesIO()
+    with tarfile.open(fileobj=archive, mode="w:gz") as tar:
+        for path, content in files.items():
+            entry = tarfile.TarInfo(f"{name}-1/{path}")
+            entry.size = len(content)
+            tar.addfile(entry, io.BytesIO(content))
+    return site.publish(f"{index}/{name}/{name}-1.tar.gz", archive.getvalue())
 
 
 def publish_conda(folder, name, version, files, depends=()):

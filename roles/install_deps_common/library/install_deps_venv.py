@@ -21,8 +21,8 @@ from ansible.module_utils.basic import AnsibleModule
 
 RECORD = Path("/etc/rolecast/install_deps.json")
 WORDS = {"type": "list", "elements": "str", "default": []}
-#: The first pip that can report what it installs, which a lock needs.
-OLDEST_PIP = "pip>=22.2"
+#: The first pip that can report what it installs, which a lock needs of later roles.
+OLDEST_PIP = (22, 2)
 UV = "uv==0.14.0"
 #: For each of pip's settings, the variable that says the same to uv. A command line would show passwords.
 UV_VARIABLES = {
@@ -137,8 +137,10 @@ def install(module: AnsibleModule, venv: Path) -> bool:
     wanted = module.params["wanted"]
     for name, text in wanted["files"].items():
         Path(module.tmpdir, name).write_text(text, encoding="utf-8")
-    defaults = [*module.params["defaults"], *[OLDEST_PIP] * bool(module.params["create"])]
-    calls = install_calls(wanted, defaults)
+    calls = install_calls(wanted, module.params["defaults"])
+    for pip in venv.glob("lib/*/site-packages/pip-*.dist-info") if module.params["create"] else ():
+        if tuple(map(int, re.findall(r"\d+", pip.name)[:2])) < OLDEST_PIP:
+            calls.insert(0, ["pip>={}.{}".format(*OLDEST_PIP)])
     return bool(calls) and uv_install(module, venv, calls)
 
 

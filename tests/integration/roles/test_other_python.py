@@ -1,6 +1,6 @@
 """install_deps with a Python from conda-forge, and pip against an index on loopback."""
 
-from loopback import publish_wheel
+from loopback import publish_uv, publish_wheel
 
 BUILD = """
 cd "$(mktemp -d)"
@@ -15,6 +15,7 @@ python -c 'import built, sqlite3, ssl, alpha, beta; print(built.__doc__)'
 def test_another_python_replaces_the_environment(start_target, dev_image, site):
     target = start_target(dev_image)
     target.sh(f"printf '[global]\\nindex-url = {site.url}/empty\\n' > /etc/pip.conf")
+    publish_uv(site)
     digest = publish_wheel(site, "alpha", "1")
     publish_wheel(site, "alpha", "2")
     publish_wheel(site, "beta", "1", "alpha<2")
@@ -30,7 +31,7 @@ def test_another_python_replaces_the_environment(start_target, dev_image, site):
         ),
     )
 
-    assert "ResolutionImpossible" in conflict
+    assert "No solution found" in conflict
     assert done == ""
     assert target.sh(BUILD).startswith("3.11.")
     assert target.sh("pip freeze").split() == ["alpha==1", "beta==1"]
