@@ -9,7 +9,7 @@ from pathlib import Path
 
 from rolecast.cache import downloads
 from rolecast.errors import SurroundingsError
-from rolecast.explain.causes import row_of
+from rolecast.explain.causes import build_dependency, row_of
 from rolecast.explain.causes.families import package_names, package_of
 from rolecast.fit.needs import Need
 from rolecast.packages.apt.catalog import Catalog
@@ -142,5 +142,4 @@ def _from_tables(need: Need) -> Iterator[str]:
     elif need.kind in ("header", "program", "library", "probed"):
         yield package_of("-l" * (need.kind == "library") + need.name)
     if need.kind in ("cmake", "pkg-config", "library", "probed"):
-        advice = row_of("build-dependencies", need.name).get("advice", "")
-        yield from re.findall(r"^\{Install:([^{}]+)\}$", advice)
+        yield build_dependency(need.name)

@@ -16,7 +16,7 @@ from rolecast.errors import SurroundingsError
 from rolecast.fit.needs import Failure, read_failure
 from rolecast.packages.apt.mirror import Mirror, debian_mirror
 from rolecast.spec import find_target, variants_of
-from rolecast.verify import run_on_checkout
+from rolecast.verify.project_run.commands import run_on_checkout
 
 
 class Trials:

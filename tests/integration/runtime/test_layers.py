@@ -16,6 +16,7 @@ from rolecast.oci.tree import merged
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.docker.load import loaded
 from rolecast.runtime.layers import LayerWriter
+from rolecast.runtime.native.runtime import NativeRuntime
 
 EPOCH = 946684800
 NAMES = ["a", "b", "sp ace", "ü", "line\nbreak", "n" * 120]
@@ -67,6 +68,31 @@ def test_applying_the_layers_gives_the_files(engine, base_image, tmp_path, watch
     for each in (image, replace(image, layers=(*base, *fewer))):
         with loaded(engine, store, each) as ref, engine.start(ref) as copy:
             assert copy.run(["sh", "-c", LISTING]).stdout == expected
+
+
+def test_listing_only_the_written_folders_gives_the_same_layers(base_image, tmp_path, monkeypatch):
+    """Each second step starts a new sandbox, so that there are lower folders to change."""
+    monkeypatch.setenv("ROLECAST_CACHE_DIR", str(tmp_path))
+    native = NativeRuntime()
+
+    def layers_of(lists_everything):
+        image, chance = Image.of(native.require(base_image), EPOCH), random.Random(4)
+        for _ in range(4):
+            with (
+                native.loaded(native.store, image) as ref,
+                native.start(ref) as sandbox,
+                closing(LayerWriter(sandbox, native.store, EPOCH)) as layers,
+            ):
+                assert "/usr/share" not in sandbox.written_folders()
+                if lists_everything:
+                    sandbox.written_folders = lambda: None
+                for _ in range(2):
+                    commands = ["mkdir -p /t", *(random_command(chance) for _ in range(25))]
+                    sandbox.run(["sh", "-c", "\n".join(commands)])
+                    image = image.with_layer(layers.take().layer, "test")
+        return image.diff_ids
+
+    assert layers_of(lists_everything=False) == layers_of(lists_everything=True)
 
 
 def test_what_came_and_went_makes_no_layer(watched):

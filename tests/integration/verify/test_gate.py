@@ -9,8 +9,8 @@ from checkouts import write
 from git_checkouts import git, repository
 from rolecast.oci.store import Store
 from rolecast.runtime import open_runtime
-from rolecast.verify import Options, run_on_checkout, unpacked_size, verify
-from rolecast.verify.project_run.commands import copy_of
+from rolecast.verify import Options, unpacked_size, verify
+from rolecast.verify.project_run.commands import copy_of, run_on_checkout
 from support import docker
 
 SANDBOX = [

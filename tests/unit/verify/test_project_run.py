@@ -15,8 +15,8 @@ from rolecast.publish import proof
 from rolecast.registry.manifests import Manifest
 from rolecast.runtime.host.runtime import HOST, HostRuntime
 from rolecast.spec import Overrides, find_target, variants_of
-from rolecast.verify import FailedCommand, Options, Report, run_on_checkout
-from rolecast.verify.project_run.commands import copy_of
+from rolecast.verify import Options, Report
+from rolecast.verify.project_run.commands import FailedCommand, copy_of, run_on_checkout
 
 
 @pytest.fixture

@@ -11,42 +11,12 @@ from rolecast.checkout.files import Files, Found, at
 from rolecast.checkout.package import Package
 from rolecast.checkout.presets import Preset
 from rolecast.checkout.versions import numbers
+from rolecast.explain.causes import build_dependency
 
 FILES = (cmake.FILE, presets.FILE)
 #: The newest format of presets that the base's CMake reads.
 _BASE_PRESETS = 10
 _SITE_PACKAGES = "$(python -c 'import site; print(site.getsitepackages()[0])')"
-#: The Debian package with which `find_package(NAME)` succeeds.
-_DEBIAN_PACKAGES = {
-    "absl": "libabsl-dev",
-    "benchmark": "libbenchmark-dev",
-    "BISON": "bison",
-    "BLAS": "libopenblas-dev",
-    "Boost": "libboost-all-dev",
-    "BZip2": "libbz2-dev",
-    "Catch2": "libcatch2-dev",
-    "CURL": "libcurl4-openssl-dev",
-    "Doxygen": "doxygen",
-    "Eigen3": "libeigen3-dev",
-    "EXPAT": "libexpat1-dev",
-    "FLEX": "flex",
-    "fmt": "libfmt-dev",
-    "gflags": "libgflags-dev",
-    "GTest": "libgmock-dev",
-    "JPEG": "libjpeg-dev",
-    "LAPACK": "libopenblas-dev",
-    "LibXml2": "libxml2-dev",
-    "MPI": "libopenmpi-dev",
-    "nlohmann_json": "nlohmann-json3-dev",
-    "OpenSSL": "libssl-dev",
-    "PNG": "libpng-dev",
-    "Protobuf": "libprotobuf-dev protobuf-compiler",
-    "pybind11": "pybind11-dev",
-    "spdlog": "libspdlog-dev",
-    "SQLite3": "libsqlite3-dev",
-    "TBB": "libtbb-dev",
-    "ZLIB": "zlib1g-dev",
-}
 #: The roles bring these.
 _FROM_ROLES = (
     *("CUDA", "CUDAToolkit", "Git", "IntelSYCL", "OpenMP", "PkgConfig", "Threads"),
@@ -90,9 +60,9 @@ def add_needs(needs: CMakeNeeds, package: Package, draft: Draft, command: str) -
     for name, found in needs.packages.items():
         if name in _FROM_ROLES or package.builds_with(name.lower()) or draft.has_environment:
             continue
-        for each in _DEBIAN_PACKAGES.get(name, "").split():
+        for each in (packages := build_dependency(name).split()):
             draft.add("install_deps_packages", each, f"{found.place} requires {name}")
-        if name not in _DEBIAN_PACKAGES:
+        if not packages:
             draft.note(f"{found.place} requires {name}: add its package, or let `init --try` look for it.")
     if download := needs.download:
         draft.note(

@@ -133,6 +133,12 @@ def row_of(table_name: str, name: str) -> dict[str, str]:
     return next((row for names, row in table(table_name) if names.fullmatch(name)), {})
 
 
+def build_dependency(name: str) -> str:
+    """Returns the Debian packages of what CMake, pkg-config or Meson know by this name, or ""."""
+    advice = row_of("build-dependencies", name).get("advice", "")
+    return "".join(re.findall(r"^\{Install:([^{}]+)\}$", advice))
+
+
 def _versions(line: str, context: str) -> dict[str, str]:
     return {
         name: seen[1] if (seen := pattern.search(line) or pattern.search(context)) else default

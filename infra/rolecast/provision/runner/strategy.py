@@ -56,6 +56,14 @@ def _reads_any(notes: set[str], variables: set[str]) -> bool:
     return bool(variables and _named(notes, "var", "own") & {"*", *variables})
 
 
+def _read_a_vault(notes: set[str], fingerprints: Fingerprints) -> bool:
+    return (
+        DECRYPTED in notes
+        or _reads_any(notes, reads.vaulted_names)
+        or any(map(fingerprints.holds_vault, _named(notes, "var", "own")))
+    )
+
+
 class StepStrategy(Linear):  # type: ignore[misc]
     def __init__(self, queue: Any, runner: RunnerState) -> None:
         super().__init__(queue)
@@ -128,7 +136,8 @@ class StepStrategy(Linear):  # type: ignore[misc]
         route.container, journal.gathering = "", False
         if result:
             notes = runner.trace.collect()  # raises if the disk is full, which may be why the task failed
-            sensitive = runner.ran_no_log or self._read_a_secret(notes, fingerprints)
+            is_private = self._read_a_password(notes, fingerprints)
+            sensitive = runner.ran_no_log or is_private or _read_a_vault(notes, fingerprints)
             runner.channel.send(
                 replace(runner.failure, sensitive=sensitive) if runner.failure else messages.Closed()
             )
@@ -155,7 +164,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
         runner.hasher.newest, runner.file_vanished = 0, False
         inputs = fingerprints.of(sorted(n for n in notes if not n.startswith((UNTRACKED, DECRYPTED))))
         is_private = self._read_a_password(notes, fingerprints)
-        if self._read_a_secret(notes, fingerprints):
+        if is_private or _read_a_vault(notes, fingerprints):
             self._hidden |= journal.names
         runner.sensitive.update(self._hidden)
         rerun_reason = journal.rerun_reason
@@ -174,15 +183,6 @@ class StepStrategy(Linear):  # type: ignore[misc]
             idle=not runner.ran_a_task,
             downloads=runner.downloads.end(),
             private=is_private,
-        )
-
-    def _read_a_secret(self, notes: set[str], fingerprints: Fingerprints) -> bool:
-        """Says whether the step read a vaulted value or a password."""
-        return (
-            DECRYPTED in notes
-            or _reads_any(notes, reads.vaulted_names)
-            or any(map(fingerprints.holds_vault, _named(notes, "var", "own")))
-            or self._read_a_password(notes, fingerprints)
         )
 
     def _read_a_password(self, notes: set[str], fingerprints: Fingerprints) -> bool:

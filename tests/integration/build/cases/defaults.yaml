@@ -21,6 +21,15 @@
           - {shell: id -Gn > ~/after, become: true, become_user: dev}
       inside: test $(stat -c %a /after) = 755; grep -qw staff /home/dev/after; grep -v '^7 ' /limits | grep -v ' 5$'
 
+- id: one-interpreter-serves-steps-that-only-write-files
+  builds:
+    - spec: {roles: [one, two]}
+      roles:
+        one: [{copy: {dest: /one, content: one}}, {shell: echo $PPID > /first}]
+        two: [{copy: {dest: /two, content: two}}, {shell: echo $PPID > /second}]
+      env: {ROLECAST_CONNECTION: mitogen}
+      inside: cmp /first /second
+
 - id: background-task-awaited-by-a-later-role
   builds:
     - spec: {roles: [start, await]}

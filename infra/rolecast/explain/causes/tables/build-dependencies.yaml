@@ -17,7 +17,12 @@
 - {names: 'Python3? PythonInterp', advice: '{Install:python3 python3-dev}'}
 - {names: 'pybind11', advice: '{Install:pybind11-dev}'}
 - {names: 'Eigen3 eigen3', advice: '{Install:libeigen3-dev}'}
-- {names: 'GTest gtest', advice: '{Install:libgtest-dev}'}
+- {names: 'GTest gtest', advice: '{Install:libgmock-dev}'}
+- {names: 'benchmark', advice: '{Install:libbenchmark-dev}'}
+- {names: 'Catch2', advice: '{Install:libcatch2-dev}'}
+- {names: 'EXPAT expat', advice: '{Install:libexpat1-dev}'}
+- {names: 'nlohmann_json', advice: '{Install:nlohmann-json3-dev}'}
+- {names: 'spdlog', advice: '{Install:libspdlog-dev}'}
 - {names: 'gflags', advice: '{Install:libgflags-dev}'}
 - {names: 'glog Glog', advice: '{Install:libgoogle-glog-dev}'}
 - {names: 'absl', advice: '{Install:libabsl-dev}'}
