@@ -57,6 +57,9 @@ error:
     - 'syntax error near unexpected token .{1,200}? `\s*(?P<name>[A-Z][A-Z0-9]+_\w+)\('
     - '\b(?P<name>(?:A[CMX]|LT)_[A-Z_0-9]+): (?:command )?not found'
     - 'must install (?P<name>xorg)-macros'
+  package:
+    - '\b[Ii]nstall (?:the )?(?:package )?[''"`]?(?P<name>[a-z][a-z0-9.+]*(?:-[a-z0-9.+]*\w)+)'
+    - '\b[Ii]nstall (?:the )?[''"`]?(?P<name>[a-z][a-z0-9.+-]*\w)[''"`]? package'
   perl:
     - 'Can''t locate (?P<name>[\w/]+\.pm) in @INC'
     - '(?P<name>\w+(?:::\w+)+) perl module is required'

@@ -36,7 +36,7 @@ _PATHS = {
     "perl": (r"usr/(?:share|lib/[\w-]+)/perl5?/(?:[\d.]+/)?{}",),
 }
 #: Debian's names for the package of a library or a program.
-_NAMING_RULES = ("lib{}-dev", "{}-dev", "lib{}1-dev", "lib{}0-dev")
+_NAMING_RULES = ("lib{}-dev", "{}-dev", "lib{}1-dev", "lib{}0-dev", "lib{}.0-dev")
 #: Packages that hold a second copy of other packages' files.
 _COPIES = re.compile(
     r"mingw|android|-cross$|^emscripten|^libwine|-(?:doc|source|dbg|examples|tests)$|^golang-|^librust-"
@@ -95,6 +95,8 @@ class Providers:
             for each in found[:_MOST_FROM_CONTENTS]:  # libfoo1.2-dev may be another release's
                 yield each if each in self._catalog else re.sub(r"-?[\d.]+(?=-dev$)", "", each)
         word = name.lower().removesuffix(".h").replace("_", "-").partition("/")[0]
+        if need.kind == "package":  # the error names it, perhaps as Debian does
+            yield word
         if need.kind != "program":
             for stem in dict.fromkeys([word, re.sub(r"-?[\d.]+$", "", word)]):
                 yield from (

@@ -32,6 +32,11 @@ CONFIGURE = "{}\nconfigure: error: {}\n"
         ),
         (MESON.format("", 'Dependency "mtdev" not found, tried pkgconfig'), Need("pkg-config", "mtdev")),
         (MESON.format("", "Program 'bison yacc' not found or not executable"), Need("program", "bison")),
+        (
+            MESON.format("", "No stylesheet; install docbook-xsl-ns or similar."),
+            Need("package", "docbook-xsl-ns"),
+        ),
+        (CONFIGURE.format("", "Please install the 'gperf' package."), Need("package", "gperf")),
         (MESON.format("", "python3 is missing modules: jinja2"), Need("python", "jinja2")),
         (
             MESON.format("Run-time dependency expat found: NO (tried cmake)", "Downloading is disabled"),
