@@ -1,6 +1,7 @@
 """Reads what a failed configure step lacks from its output."""
 
 import functools
+import itertools
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -82,6 +83,7 @@ def read_failure(command: str, output: str) -> Failure:
         *stated,
         *named,
         *(need for number, need in failed if number < _NEAR_LINES),
+        *(Need("word", "-".join(pair)) for pair in itertools.pairwise(words[:40])),  # as in "Boost regex"
         *(Need("word", word) for word in words[:40]),
     ]
     return Failure(command, output, error, tuple(dict.fromkeys(needs)))

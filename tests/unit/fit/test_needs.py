@@ -63,6 +63,11 @@ def test_the_likeliest_need_comes_first(output, need):
     assert read_failure("c", output).needs[0] == need
 
 
+def test_two_words_of_an_error_may_be_one_name():
+    failure = read_failure("c", CONFIGURE.format("", "cannot find the flags to link with Boost date_time"))
+    assert Need("word", "boost-date_time") in failure.needs
+
+
 def test_what_the_step_does_without_is_no_need():
     warning = "CMake Warning at a.cmake:1 (find_package):\n  Could NOT find Sphinx (missing: SPHINX)\n\n"
     failure = read_failure("c", CMAKE.format("Could NOT find Ogg") + warning)

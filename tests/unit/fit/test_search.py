@@ -23,6 +23,7 @@ usr/share/aclocal/gpg-error.m4                           libdevel/libgpg-error-d
 usr/share/perl5/XML/Twig.pm                              perl/libxml-twig-perl"""
 NAMES = "ragel libdeep-dev libev-dev mingw-ev libogg-dev libvte-2.91-dev libold-dev libgpg-error-dev"
 NAMES += " libxml-twig-perl zlib1g-dev libnew-dev autoconf-archive libboost-dev libboost-program-options-dev"
+NAMES += " libglib2.0-dev"
 
 
 @pytest.fixture
@@ -50,6 +51,9 @@ def providers(tmp_path):
         (Need("header", "ev.h"), ["libev-dev", "libdeep-dev"]),
         (Need("program", "ragel"), ["ragel"]),
         (Need("word", "ragel"), []),
+        (Need("word", "boost-program_options"), ["libboost-program-options-dev"]),
+        (Need("package", "ragel"), ["ragel"]),
+        (Need("cmake", "GLib2"), ["libglib2.0-dev"]),
         (Need("macro", "AX_PTHREAD"), ["autoconf-archive"]),
         (Need("macro", "AM_PATH_GPG_ERROR"), ["libgpg-error-dev"]),
         (Need("perl", "XML::Twig"), ["libxml-twig-perl"]),

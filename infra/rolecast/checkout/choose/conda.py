@@ -24,8 +24,8 @@ _NAMES = (
 )
 #: A selector for another system, as in `# [win]` or `# [not linux]`.
 _FOR_ELSEWHERE = re.compile(r"#\s*\[\s*((win|osx)\w*(\s+or\s+(win|osx)\w*)?|not\s+(linux|unix))\s*\]")
-#: conda-forge is asked about each pin, which takes too long for an exported environment.
-_MOST_PINS = 30
+#: conda-forge is asked about each package, which takes too long for an exported environment.
+_MOST_PACKAGES = 50
 
 
 def choose(package: Package, draft: Draft) -> dict[str, Found]:
@@ -91,8 +91,8 @@ def _choose_file(files: Files, draft: Draft) -> dict[str, Found]:
                 listed[package.lower()] = Found(constraint.strip(), f"{name}:{line}")
             for_pip += [Found(str(text), f"{name}:{line}") for text in list_at(entry, "pip")]
         _note_channels(name, channels, draft)
-        if loosened := _loosened(listed, draft):
-            _copy(name, listed | loosened, for_pip, draft)
+        if (available := _available(listed, draft)) != listed:
+            _copy(name, available, for_pip, draft)
             return listed
         draft.use(name)
         draft.set("conda_env_file", draft.path_to(name), "in the checkout")
@@ -103,32 +103,34 @@ def _choose_file(files: Files, draft: Draft) -> dict[str, Found]:
     return {}
 
 
-def _loosened(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
-    """Returns a wider constraint for each pinned version that conda-forge, or its mirror, lacks."""
+def _available(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
+    """Returns the packages as conda-forge, or its mirror, has them: in a wider range, or not at all."""
 
     def is_lacking(package: str, constraint: str, *beside: str) -> bool:
         answer = ask_conda(package, _spec("", constraint), draft, *beside)
         return not (answer.version or answer.error)
 
-    pins = {
-        name: pin[1] for name, each in listed.items() if (pin := re.match(r"=*(\d+(\.\d+)*)", each.value))
-    }
-    first, *others = [*pins, *listed, ""]
-    specs = [_spec(name, listed[name].value) for name in dict.fromkeys(others) if name not in ("", first)]
-    if not pins or len(pins) > _MOST_PINS or not is_lacking(first, listed[first].value, *specs):
-        return {}
-    loosened = {}
-    for name, version in pins.items():
-        if is_lacking(name, (wanted := listed[name]).value):
-            wider = "" if is_lacking(name, f">={version}") else f">={version}"
-            loosened[name] = Found(wider, f"{wanted.place} says {wanted.value}, which conda-forge lacks")
-    return loosened
+    first, *others = [*listed, ""]
+    specs = [_spec(name, listed[name].value) for name in others if name]
+    if not 0 < len(listed) <= _MOST_PACKAGES or not is_lacking(first, listed[first].value, *specs):
+        return listed
+    available = {}
+    for name, wanted in listed.items():
+        oldest = [f">={version}" for version in re.findall(r"^>?=*\s*(\d+(?:\.\d+)*)", wanted.value)]
+        ranges = dict.fromkeys([wanted.value, *oldest, ""])
+        if (found := next((each for each in ranges if not is_lacking(name, each)), None)) is None:
+            draft.note(f"{wanted.place}: {name} is left out, since conda-forge lacks it.")
+        elif found == wanted.value:
+            available[name] = wanted
+        else:
+            available[name] = Found(found, f"{wanted.place} says {wanted.value}, which conda-forge lacks")
+    return available
 
 
 def _copy(name: str, listed: dict[str, Found], for_pip: list[Found], draft: Draft) -> None:
-    """Lists a file's packages in the spec, where their versions can differ from the file's."""
+    """Lists a file's packages in the spec, where they can differ from the file's."""
     draft.use(name)
-    draft.note(f"{name} pins versions that conda-forge lacks, so its packages are copied, with wider ranges.")
+    draft.note(f"{name} asks for what conda-forge lacks, so what that has is copied into the spec.")
     for package, each in listed.items():
         draft.add("conda_env_packages", _spec(package, each.value), each.place)
     for each in for_pip:
