@@ -17,6 +17,7 @@ PACKAGES = {
     "python": ["3.10.9", "3.11.9", "3.12.8", "3.14.0"],
     "rust": ["1.85.1", "1.90.0"],
     "clang": ["20.1.8"],
+    "pytest": ["9.0.0"],
     "cuda-nvcc-impl": ["12.4.131", "12.9.86", "13.0.88"],
 }
 ask_once = functools.cache(offers.ask_conda)

@@ -121,14 +121,15 @@ def test_the_environment_for_development_goes_first(draft, name):
     assert "Not used: environment.yml" in spec.notes and "conda-forge: pytorch." in spec.notes
 
 
-def test_a_pin_that_conda_forge_lacks_is_widened(draft):
-    lines = ["rust=1.86.0", "clang=21", "bazel 7.4.1", "pywin32=1  # [win]", "pip: [six, -e .]"]
+def test_what_conda_forge_lacks_is_widened_or_left_out(draft):
+    lines = ["rust=1.86.0", "clang=21", "bazel 7.4.1", "pywin32=1  # [win]", "pip: [six, -e .]", "pytorch-cuda"]
     spec = draft({"environment.yml": "\n- ".join(["dependencies:", *lines])})
     assert spec.vars == {
         "conda_env_packages": ["rust>=1.86.0", "clang", "bazel 7.4.1"],
         "install_deps_pip": ["six"],
     }
     assert "environment.yml:2 says =1.86.0, which conda-forge lacks" in spec.text and '"-e ."' in spec.notes
+    assert "pytorch-cuda is left out" in spec.notes
 
 
 PIXI = "[workspace]\nplatforms = ['linux-64']\n"
