@@ -14,6 +14,7 @@ _ERROR_STARTS = (
     r"^ *CMake Error",
     r"^ *(?:\S+: )?ERROR: (?!Failed building|Could not build)",
     r"^ *configure: error:",
+    r"^\S+\.(?:ac|am):\d+: error:",  # of autoconf or automake, whose warnings go on for pages after it
 )
 #: What CMake prints between its errors.
 _NOT_ERROR = re.compile(

@@ -122,7 +122,14 @@ def test_the_environment_for_development_goes_first(draft, name):
 
 
 def test_what_conda_forge_lacks_is_widened_or_left_out(draft):
-    lines = ["rust=1.86.0", "clang=21", "bazel 7.4.1", "pywin32=1  # [win]", "pip: [six, -e .]", "pytorch-cuda"]
+    lines = [
+        "rust=1.86.0",
+        "clang=21",
+        "bazel 7.4.1",
+        "pywin32=1  # [win]",
+        "pip: [six, -e .]",
+        "pytorch-cuda",
+    ]
     spec = draft({"environment.yml": "\n- ".join(["dependencies:", *lines])})
     assert spec.vars == {
         "conda_env_packages": ["rust>=1.86.0", "clang", "bazel 7.4.1"],

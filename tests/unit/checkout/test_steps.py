@@ -123,6 +123,11 @@ def test_autotools(draft, files, first):
     assert set(spec.vars["install_deps_packages"]) - {"gnulib"} == {"autoconf", "automake", "libtool"}
 
 
+def test_iconv_gets_the_script_that_automake_cannot_add(draft):
+    spec = draft({"configure.ac": "AC_CONFIG_AUX_DIR([aux])\nAM_ICONV\n"})
+    assert "gettext/config.rpath ./aux/config.rpath && autoreconf" in spec.run[0]
+
+
 def test_a_configure_written_by_hand_needs_no_tools(draft, tmp_path):
     (tmp_path / "configure").touch(0o755)
     spec = draft({"Makefile": ""})

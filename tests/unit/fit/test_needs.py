@@ -68,6 +68,11 @@ def test_two_words_of_an_error_may_be_one_name():
     assert Need("word", "boost-date_time") in failure.needs
 
 
+def test_autoconfs_warnings_do_not_bury_an_error():
+    error = "configure.ac:16: error: required file './config.rpath' not found\n"
+    assert read_failure("c", error + "configure.ac:20: warning: obsolete\n" * 50).error.startswith(error)
+
+
 def test_what_the_step_does_without_is_no_need():
     warning = "CMake Warning at a.cmake:1 (find_package):\n  Could NOT find Sphinx (missing: SPHINX)\n\n"
     failure = read_failure("c", CMAKE.format("Could NOT find Ogg") + warning)

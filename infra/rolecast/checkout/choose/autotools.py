@@ -53,6 +53,11 @@ def _add_generation(files: Files, source: str, draft: Draft) -> None:
             for name in names.split():
                 draft.add("install_deps_packages", name, f"{found.place} calls {found.value}")
     command, why = "autoreconf --force --install", source
+    has_rpath = any(name.endswith("config.rpath") for name in files.tree)
+    if files.search(source, r"^[ \t]*(AM_ICONV)") and not has_rpath:  # automake wants it, and cannot add it
+        given = files.search(source, r"^[ \t]*AC_CONFIG_AUX_DIR\(\[?([\w./-]+)")
+        copy = f"install -D /usr/share/gettext/config.rpath ./{given.value if given else '.'}/config.rpath"
+        command = f"{copy} && {command}"
     if (script := files.first(*_SCRIPTS)) and files.first("bootstrap.conf") and files.first("bootstrap"):
         draft.add("install_deps_packages", "gnulib", "bootstrap.conf; the script would download it")
         draft.use("bootstrap", script)
