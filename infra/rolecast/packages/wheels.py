@@ -4,6 +4,7 @@ import csv
 import posixpath
 import re
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 
 from msgspec import structs
 
@@ -39,8 +40,11 @@ def with_wheel_layers(store: Store, output: StepOutput, texts: Mapping[str, str]
         if owner and header.isreg() and path not in parts.links:
             groups[owner].add(path)
     rest = parts.members.keys() - parts.with_folders(set().union(*groups.values()))
-    wheels = [parts.store(paths) for paths in groups.values() if paths]
-    return structs.replace(output, wheels=wheels, layer=parts.store(rest)) if wheels else output
+    if not any(groups.values()):
+        return output
+    with ThreadPoolExecutor(4) as pool:
+        *wheels, top = pool.map(parts.store, [*filter(None, groups.values()), rest])
+    return structs.replace(output, wheels=wheels, layer=top)
 
 
 def _is_of_wheel(path: str, texts: Mapping[str, str]) -> bool:
