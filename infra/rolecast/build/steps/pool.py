@@ -19,8 +19,8 @@ from rolecast.masking import Secrets
 from rolecast.oci.image import Image
 from rolecast.runtime import Process
 
-#: A layer above this size is handed to the engine while the next step runs.
-_WORTH_PRELOADING = 16 << 20
+#: Layers go to the engine while the next step runs: after one above this size, and after so many small ones.
+_WORTH_PRELOADING, _SMALL_LAYERS = 16 << 20, 6
 #: Succeeds if no secret was read since it was last touched. It then reads each one, and fails if that does
 #: not show, as on a mount that keeps no access times.
 _SECRETS_UNREAD = """
@@ -50,7 +50,7 @@ class ContainerPool:
         self._state: tuple[Image, AptLists | None, str] | None = None
         #: Whether it has no network.
         self._closed = pins.offline is not None
-        self._generation = 0
+        self._generation = self._small_layers = 0
         self._warming: threading.Thread | None = None
 
     def __enter__(self) -> "ContainerPool":
@@ -147,7 +147,9 @@ class ContainerPool:
         output, found = self._container.take(_for_work(image), project, prefixes, read_a_secret)
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
-        if output.whole and output.whole.size > _WORTH_PRELOADING and not prefixes:
+        is_large = output.whole and output.whole.size > _WORTH_PRELOADING
+        self._small_layers = 0 if is_large else self._small_layers + len(output.layers)
+        if output.layers and self._small_layers % _SMALL_LAYERS == 0 and not prefixes:
             self._load_later(_for_work(image), ahead=True)
         return output, found
 
