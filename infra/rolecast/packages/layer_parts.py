@@ -1,5 +1,6 @@
 """Writes chosen members of a stored layer as a new layer, each byte for byte as it was."""
 
+import hashlib
 import os
 import tarfile
 from collections.abc import Collection, Iterator
@@ -35,12 +36,14 @@ class LayerParts:
         return {*paths, *(folder for path in paths for folder in ancestors(path))} & self.members.keys()
 
     def store(self, paths: Collection[str]) -> Blob:
-        """Stores a layer of these members, their other names and their folders."""
-        return self._store.add(
-            self._archive(
-                self.with_folders([name for path in paths for name in self.links.get(path, [path])])
-            )
-        )
+        """Stores a layer of these members, their other names and their folders, unless the store has it."""
+        members = self.with_folders([name for path in paths for name in self.links.get(path, [path])])
+        hashed, size = hashlib.sha256(), 0
+        for piece in self._archive(members):
+            hashed.update(piece)
+            size += len(piece)
+        blob = Blob(f"sha256:{hashed.hexdigest()}", size)
+        return blob if self._store.has(blob) else self._store.add(self._archive(members))
 
     def _archive(self, paths: Collection[str]) -> Iterator[bytes]:
         ranges: list[list[int]] = []
