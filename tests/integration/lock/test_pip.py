@@ -2,9 +2,12 @@
 
 import shutil
 
+import pytest
+
 from loopback import publish_source, publish_wheel
 
 
+@pytest.mark.slow
 def test_wheels_and_sources_are_pinned_and_give_one_digest_offline(project, site, dev_image):
     project.base, project.env["PIP_INDEX_URL"] = dev_image, f"{site.url}/extra"
     publish_wheel(site, "alpha", "1")
