@@ -126,6 +126,9 @@ class Front(ThreadingHTTPServer):
 
 
 class _Handler(BaseHTTPRequestHandler):
+    #: So that a TLS greeting gets a status line, on which containerd goes over to plain HTTP.
+    default_request_version = "HTTP/1.0"
+
     def _serve(self):
         sent = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         self.body = sent
