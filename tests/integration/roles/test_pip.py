@@ -168,6 +168,20 @@ def test_a_file_with_hashes_must_have_them_for_everything(install, site):
     assert result["failed"] and "beta" in result["stderr"]
 
 
+def test_the_pip_of_ubuntu_22_04_is_replaced_by_one_that_the_lock_sees(tmp_path, empty_venv, site):
+    old = shutil.copytree(empty_venv, tmp_path / "old", symlinks=True)
+    [info] = old.glob("lib/*/site-packages/pip-*.dist-info")
+    (info / "METADATA").write_text("Metadata-Version: 2.1\nName: pip\nVersion: 22.0.2\n")
+    (info / "RECORD").write_text((info / "RECORD").read_text().replace(info.name, "pip-22.0.2.dist-info"))
+    info.rename(info.with_name("pip-22.0.2.dist-info"))
+    digest, install = publish_wheel(site, "pip", "22.2"), Installer(tmp_path, old, site)
+
+    assert install()["changed"]
+
+    assert [path.name for path in install.venv.rglob("pip-*.dist-info")] == ["pip-22.2.dist-info"]
+    assert install.taken() == {"pip": digest}
+
+
 def test_the_role_and_the_package_ask_for_the_uv_that_is_lent():
     dependencies = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
     assert f"uv=={uv.VERSION}" in dependencies and f'"uv=={uv.VERSION}"' in MODULE.read_text()
