@@ -30,24 +30,26 @@ _ADDRESS = re.compile(
 
 def taken_by_uv(cache: str, pins: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
     """Yields an entry for the lock for each package in uv's cache. A file of the image has only a name."""
-    for pattern, path in (
-        (each, path) for each in _OF_INDEX + _DIRECT for path in glob.glob(f"{cache}/{each}")
-    ):
-        if not path.endswith((".http", ".rev")) or not (package := _package(path, pattern in _DIRECT)):
-            continue
-        name, version = package
-        if path.endswith(".rev"):
-            pinned = [
-                pin for pin in pins if (pin["name"], pin["version"]) == package and pattern in _OF_INDEX
-            ]
-            yield from pinned or [{"name": name}]
-            continue
-        with open(path, "rb") as file:
-            data = file.read()
-        if (sha256 := _HASH.search(data)) and (found := _ADDRESS.search(data)):
-            url, group = found[0].decode(), "direct" * (pattern in _DIRECT)
-            entry = {"kind": "pip", "name": name, "version": version, "sha256": sha256[1].decode()}
-            yield {**entry, "file": unquote(url.rpartition("/")[2]), "url": url, "group": group}
+    for pattern in _OF_INDEX + _DIRECT:
+        for pointer in glob.glob(f"{cache}/{pattern}"):
+            if pointer.endswith((".http", ".rev")):
+                yield from _entries(pointer, pattern in _DIRECT, pins)
+
+
+def _entries(pointer: str, is_direct: bool, pins: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    if not (package := _package(pointer, is_direct)):
+        return []
+    name, version = package
+    if pointer.endswith(".rev"):
+        pinned = [] if is_direct else [pin for pin in pins if (pin["name"], pin["version"]) == package]
+        return pinned or [{"name": name}]
+    with open(pointer, "rb") as file:
+        data = file.read()
+    if not ((sha256 := _HASH.search(data)) and (found := _ADDRESS.search(data))):
+        return []
+    url = found[0].decode()
+    entry = {"kind": "pip", "name": name, "version": version, "sha256": sha256[1].decode()}
+    return [{**entry, "file": unquote(url.rpartition("/")[2]), "url": url, "group": "direct" * is_direct}]
 
 
 def _package(pointer: str, is_direct: bool) -> tuple[str, str] | None:

@@ -110,9 +110,10 @@ def _available(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
         answer = ask_conda(package, _spec("", constraint), draft, *beside)
         return not (answer.version or answer.error)
 
-    first, *others = [*listed, ""]
-    specs = [_spec(name, listed[name].value) for name in others if name]
-    if not 0 < len(listed) <= _MOST_PACKAGES or not is_lacking(first, listed[first].value, *specs):
+    if not 0 < len(listed) <= _MOST_PACKAGES:
+        return listed
+    first, *others = listed
+    if not is_lacking(first, listed[first].value, *(_spec(name, listed[name].value) for name in others)):
         return listed
     available = {}
     for name, wanted in listed.items():

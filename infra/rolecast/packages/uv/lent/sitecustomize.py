@@ -12,9 +12,10 @@ def settle(cache: str) -> None:
     """Moves an unpacked source to a folder that is named after it, and starts again by a link beside that."""
     here = os.getcwd()
     if unpacked := re.match(rf"{re.escape(cache)}/sdists-\w+/(?:pypi/|index/\w+/)?(.+?)/[^/]+/src\b", here):
-        os.renames(unpacked[0], here := f"{cache}/built/{unpacked[1]}/src")
-        os.makedirs(os.path.dirname(unpacked[0]), exist_ok=True)
-        os.symlink(here, unpacked[0])
+        source = f"{cache}/built/{unpacked[1]}/src"
+        os.makedirs(os.path.dirname(source), exist_ok=True)
+        os.rename(unpacked[0], source)
+        os.symlink(source, unpacked[0])
     os.makedirs(folder := f"{cache}/environments{os.getcwd().replace(cache, '')}", exist_ok=True)
     if os.path.lexists(link := f"{folder}/env"):
         os.unlink(link)
