@@ -1,6 +1,7 @@
 """The images and containers that one build uses for its steps. All are removed when it closes."""
 
 import threading
+import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
@@ -39,7 +40,7 @@ class ContainerPool:
 
     def __init__(self, builder: Builder, secrets: Secrets, pins: Pins, caches: Caches) -> None:
         self._builder, self._secrets, self._pins, self._caches = builder, secrets, pins, caches
-        self._step_pins = StepPins()
+        self._name, self._step_pins = uuid.uuid4().hex, StepPins()
         self._images = ExitStack()
         self._loader = ThreadPoolExecutor(1)
         self._remover = ThreadPoolExecutor(2)
@@ -83,7 +84,7 @@ class ContainerPool:
         with self._lock:
             self._retire()
             self._container = StepContainer(
-                self._builder, _for_work(image), self.load, self._secrets, self._caches, self._closed
+                self._builder, self._for_work(image), self.load, self._secrets, self._caches, self._closed
             )
             self._container.prepare(python, lists)
             self._container.write_pins(self._step_pins)
@@ -144,13 +145,13 @@ class ContainerPool:
         if self._container is None or self._state is None:
             return StepOutput(), False
         image, lists, python = self._state
-        output, found = self._container.take(_for_work(image), project, prefixes, read_a_secret)
+        output, found = self._container.take(self._for_work(image), project, prefixes, read_a_secret)
         image = with_step(image, name, output)
         self._state = (image, output.apt_lists or lists, python)
         is_large = output.whole and output.whole.size > _WORTH_PRELOADING
         self._small_layers = 0 if is_large else self._small_layers + len(output.layers)
         if output.layers and self._small_layers % _SMALL_LAYERS == 0 and not prefixes:
-            self._load_later(_for_work(image), ahead=True)
+            self._load_later(self._for_work(image), ahead=True)
         return output, found
 
     def secret_was_read(self) -> bool:
@@ -207,9 +208,10 @@ class ContainerPool:
 
         return self._loader.submit(load)
 
+    def _for_work(self, image: Image) -> Image:
+        """Returns the image as this pool's own, and without volumes, whose content would reach no layer.
 
-def _for_work(image: Image) -> Image:
-    """Returns the image without the base's volumes, whose content would reach no layer."""
-    return replace(
-        image, config={key: image.config[key] for key in ("Env", "WorkingDir") if key in image.config}
-    )
+        Docker removes an image with its last tag, and with it a tag that another build has only just added.
+        """
+        kept = {key: image.config[key] for key in ("Env", "WorkingDir") if key in image.config}
+        return replace(image, config={**kept, "Labels": {"rolecast.pool": self._name}})

@@ -50,6 +50,8 @@ def loaded(engine: Engine, store: Store, image: Image, stop: threading.Event | N
             if not held:
                 raise
             load(0)  # someone removed those layers meanwhile
+        if not engine.inspect(ref):  # it went with the last tag that another command had on the same image
+            load(0)
         yield ref
     finally:
         engine.untag(ref)
