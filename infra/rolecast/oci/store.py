@@ -43,8 +43,13 @@ class Store:
         except FileNotFoundError:
             return None
 
-    def add(self, chunks: Iterable[bytes], among: Container[str] | None = None) -> Blob:
-        """Stores a blob. Nothing is kept if `chunks` raises, or if the digest is not `among` those given."""
+    def add(
+        self, chunks: Iterable[bytes], among: Container[str] | None = None, is_likely_known: bool = False
+    ) -> Blob:
+        """Stores a blob. Nothing is kept if `chunks` raises, or if the digest is not `among` those given.
+
+        One that `is_likely_known` does not replace the store's copy, and so need never reach the disk.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         hashed, size = hashlib.sha256(), 0
         with PartialFile(self.folder, PRIVATE) as partial:
@@ -54,7 +59,8 @@ class Store:
             digest = "sha256:" + hashed.hexdigest()
             if among is not None and digest not in among:
                 raise DamagedBlobError(digest)
-            partial.rename(self.path(digest))
+            if not (is_likely_known and self.has(Blob(digest, size))):
+                partial.rename(self.path(digest))
         return Blob(digest, size)
 
     def check(self, *blobs: Blob) -> None:

@@ -1,6 +1,5 @@
 """Writes chosen members of a stored layer as a new layer, each byte for byte as it was."""
 
-import hashlib
 import os
 import tarfile
 from collections.abc import Collection, Iterator
@@ -31,19 +30,14 @@ class LayerParts:
         header = self.members[self.links.get(path, [path])[0]]
         return b"".join(self._read(header.offset_data, header.offset_data + header.size))
 
-    def with_folders(self, paths: Collection[str]) -> set[str]:
+    def _with_folders(self, paths: Collection[str]) -> set[str]:
         """Returns the paths with the folders above them. An engine resets those that are left out."""
         return {*paths, *(folder for path in paths for folder in ancestors(path))} & self.members.keys()
 
     def store(self, paths: Collection[str]) -> Blob:
-        """Stores a layer of these members, their other names and their folders, unless the store has it."""
-        members = self.with_folders([name for path in paths for name in self.links.get(path, [path])])
-        hashed, size = hashlib.sha256(), 0
-        for piece in self._archive(members):
-            hashed.update(piece)
-            size += len(piece)
-        blob = Blob(f"sha256:{hashed.hexdigest()}", size)
-        return blob if self._store.has(blob) else self._store.add(self._archive(members))
+        """Stores a layer of these members, their other names and their folders."""
+        members = self._with_folders([name for path in paths for name in self.links.get(path, [path])])
+        return self._store.add(self._archive(members))
 
     def _archive(self, paths: Collection[str]) -> Iterator[bytes]:
         ranges: list[list[int]] = []

@@ -94,13 +94,7 @@ class Pip(PackageManager):
         }
 
     def files_to_read(self, written: Sequence[str]) -> list[str]:
-        installers = [path for path in written if re.fullmatch(_INSTALLER, path)]
-        return [
-            LOG,
-            _UV_LOG,
-            *installers,
-            *(path.removesuffix("INSTALLER") + "RECORD" for path in installers),
-        ]
+        return [LOG, _UV_LOG, *(path for path in written if re.fullmatch(_INSTALLER, path))]
 
     def downloads(self, texts: Mapping[str, str], written: Sequence[str]) -> Iterable[Artifact | Unpinned]:
         reported = list(_reported(texts.get(LOG, "")))

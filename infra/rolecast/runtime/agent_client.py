@@ -20,6 +20,7 @@ _MODULES = (
     "archive",
     "times",
     "spacing",
+    "wheels",
     "processes",
     "carried",
     "caches",

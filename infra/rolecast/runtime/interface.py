@@ -56,9 +56,6 @@ class Sandbox(Protocol):
     def get(self, path: str) -> Iterator[bytes] | None:
         """Returns a file or folder as a tar archive, or None if there is none."""
 
-    def written_folders(self) -> list[str] | None:
-        """Returns the folders in or below which anything has been written, or None if it cannot tell."""
-
     def close(self) -> None:
         """Removes the sandbox, and returns once it is gone."""
 

@@ -21,6 +21,8 @@ SecretForms = Mapping[bytes, str]
 class Changes:
     #: None if no file changed.
     layer: Blob | None
+    #: The layers of large wheels, which lie below that one.
+    wheels: Sequence[Blob]
     #: Those of `paths` that the layer names, each with a file that does.
     seen: Mapping[bytes, str]
     #: Folders, links and deletions in the top three levels, each with whether it is an ordinary folder.
@@ -53,7 +55,7 @@ class LayerWriter:
 
         What `prepare` has the agent change is part of no layer.
         """
-        self._container, self._store, self._epoch, self._python = container, store, epoch, python
+        self._store, self._epoch, self._python = store, epoch, python
         self.agent = AgentClient(container, python, epoch)
         prepare(self.agent)
         self.agent.ask("start", earlier=earlier)
@@ -69,6 +71,7 @@ class LayerWriter:
         prefixes: Sequence[str] = (),
         noted: str = "",
         read: str = "",
+        wheels_apart: bool = False,
     ) -> Changes:
         """Stores the changes as a layer, unless it holds a secret or leaves its `prefixes`.
 
@@ -76,22 +79,27 @@ class LayerWriter:
         time are the same although they were touched. Without it, such files count as changed.
         """
         self.agent.ask("end_orphans")
-        compared = self.agent.ask("compare", noted=noted, written=self._container.written_folders())
+        compared = self.agent.ask("compare", noted=noted)
         doubtful, before = compared["doubtful"], {}
         if doubtful and start_below:
             with start_below() as below, closing(AgentClient(below, self._python, self._epoch)) as agent:
                 before = agent.ask("fingerprints", paths=list(doubtful))["found"]
         rewritten = [path for path in doubtful if doubtful[path] != before.get(path)]
-        layer, answer = self._save(
-            "layer",
-            secrets or {},
-            paths=[*map(os.fsdecode, paths)],
-            rewritten=rewritten,
-            prefixes=prefixes,
-            read=read,
+        secrets, names = secrets or {}, [*map(os.fsdecode, paths)]
+        arguments = {"rewritten": rewritten, "prefixes": prefixes, "read": read, "wheels_apart": wheels_apart}
+        layer, answer = self._save("layer", secrets, paths=names, **arguments)
+        wheels = [self._save("wheel", secrets, paths=names) for _ in range(answer["wheels"])]
+        for _, of_wheel in wheels:
+            answer["seen"] |= of_wheel["seen"]
+        return Changes(
+            layer,
+            [blob for blob, _ in wheels if blob],
+            {bytes.fromhex(needle): path for needle, path in answer["seen"].items()},
+            answer["touched"],
+            compared["noted"],
+            answer["texts"],
+            answer["deleted"],
         )
-        seen = {bytes.fromhex(needle): path for needle, path in answer["seen"].items()}
-        return Changes(layer, seen, answer["touched"], compared["noted"], answer["texts"], answer["deleted"])
 
     def take_carried(self, secrets: SecretForms) -> Blob | None:
         """Stores all that steps have left outside the layers for later steps. See agent/carried.py."""
@@ -111,11 +119,15 @@ class LayerWriter:
         def pieces() -> Iterator[bytes]:
             wanted = [needle.hex() for needle in secrets]
             yield from self.agent.request(request, answer, needles=wanted, **arguments)
-            _refuse(answer, secrets, "image" if request == "layer" else "cache", arguments.get("prefixes"))
+            place = "image" if request in ("layer", "wheel") else "cache"
+            _refuse(answer, secrets, place, arguments.get("prefixes"))
 
         remaining = pieces()
-        first = next(remaining, None)
-        return self._store.add(itertools.chain([first], remaining)) if first else None, answer
+        if not (first := next(remaining, None)):
+            return None, answer
+        return self._store.add(
+            itertools.chain([first], remaining), is_likely_known=request == "wheel"
+        ), answer
 
 
 def _refuse(answer: Mapping[str, Any], secrets: SecretForms, place: str, prefixes: Any) -> None:

@@ -6,6 +6,7 @@ import socket
 import tarfile
 from contextlib import ExitStack, closing
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -13,6 +14,7 @@ from rolecast.errors import StepError
 from rolecast.oci.image import Image, Layer
 from rolecast.oci.store import Store
 from rolecast.oci.tree import merged
+from rolecast.runtime.agent import files
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.docker.load import loaded
 from rolecast.runtime.layers import LayerWriter
@@ -22,6 +24,11 @@ EPOCH = 946684800
 NAMES = ["a", "b", "sp ace", "ü", "line\nbreak", "n" * 120]
 LISTING = r"""cd /t
 find . -printf '%p %y %m %U:%G %l\0' -type f -printf '%p %Ts\0' -exec md5sum -z {} + | sort -z"""
+FOLDERS_READ = """
+first, read, scandir = listing()[0], [], os.scandir
+os.scandir = lambda folder: read.append(folder) or scandir(folder)
+assert listing(first, overlay_time())[0].keys() == first.keys()
+print(len(read))"""
 
 
 def random_command(chance):
@@ -78,18 +85,17 @@ def test_listing_only_the_written_folders_gives_the_same_layers(base_image, tmp_
     def layers_of(lists_everything):
         image, chance = Image.of(native.require(base_image), EPOCH), random.Random(4)
         for _ in range(4):
-            with (
-                native.loaded(native.store, image) as ref,
-                native.start(ref) as sandbox,
-                closing(LayerWriter(sandbox, native.store, EPOCH)) as layers,
-            ):
-                assert "/usr/share" not in sandbox.written_folders()
-                if lists_everything:
-                    sandbox.written_folders = lambda: None
-                for _ in range(2):
-                    commands = ["mkdir -p /t", *(random_command(chance) for _ in range(25))]
-                    sandbox.run(["sh", "-c", "\n".join(commands)])
-                    image = image.with_layer(layers.take().layer, "test")
+            with native.loaded(native.store, image) as ref, native.start(ref) as sandbox:
+                sandbox.run(["rm", "/.dockerenv"] if lists_everything else ["true"])
+                read = int(
+                    sandbox.run(["python3", "-Bc", Path(files.__file__).read_text() + FOLDERS_READ]).stdout
+                )
+                assert read > 500 if lists_everything else read < 20
+                with closing(LayerWriter(sandbox, native.store, EPOCH)) as layers:
+                    for _ in range(2):
+                        commands = ["mkdir -p /t", *(random_command(chance) for _ in range(25))]
+                        sandbox.run(["sh", "-c", "\n".join(commands)])
+                        image = image.with_layer(layers.take().layer, "test")
         return image.diff_ids
 
     assert layers_of(lists_everything=False) == layers_of(lists_everything=True)
@@ -109,6 +115,14 @@ def test_a_secret_across_two_chunks_is_found_and_nothing_is_stored(watched, tmp_
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+def test_a_secret_in_a_large_wheel_is_found(watched):
+    container, layers = watched
+    script = "mkdir -p /s/a-1.dist-info; cd /s; echo hunter2hunter2 > a.py; cd a-*; echo pip > INSTALLER"
+    container.run(["sh", "-c", f"{script}; echo a.py,,5000000 > RECORD"])
+    with pytest.raises(StepError, match=r'"token" would end up in the image, in /s/a.py'):
+        layers.take(secrets={b"hunter2hunter2": 'the secret "token"'}, wheels_apart=True)
+
+
 def test_the_shortcut_and_the_engine_carry_the_same_layer(engine, base_image):
     """Small files are sent together and large ones in pieces, so there are both."""
     script = "mkdir /t; for n in 0 1 511 512 70000 262144 900000; do seq 999999 | head -c $n > /t/$n; done"
@@ -120,8 +134,10 @@ def test_the_shortcut_and_the_engine_carry_the_same_layer(engine, base_image):
         ):
             line.ask("start", earlier="")
             container.run(["sh", "-c", script])
-            line.ask("compare", noted="", written=None)
-            pieces = line.request("layer", {}, rewritten=[], needles=[], paths=[], prefixes=[], read="")
+            line.ask("compare", noted="")
+            pieces = line.request(
+                "layer", {}, rewritten=[], needles=[], paths=[], prefixes=[], read="", wheels_apart=False
+            )
             archives[bool(line.shortcut)] = b"".join(pieces)
     assert archives[True] == archives[False]
     assert len(archives[True]) > 1_200_000

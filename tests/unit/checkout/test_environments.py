@@ -139,6 +139,12 @@ def test_what_conda_forge_lacks_is_widened_or_left_out(draft):
     assert "pytorch-cuda is left out" in spec.notes
 
 
+def test_a_long_environment_has_its_pins_widened_too(draft):
+    names = [f"package{number}" for number in range(60)]
+    spec = draft({"environment.yml": "\n- ".join(["dependencies:", "rust=1.86.0", *names])})
+    assert spec.vars["conda_env_packages"] == ["rust>=1.86.0", *names]
+
+
 PIXI = "[workspace]\nplatforms = ['linux-64']\n"
 
 

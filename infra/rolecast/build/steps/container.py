@@ -18,7 +18,6 @@ from rolecast.packages import host, managers, uv
 from rolecast.packages.apt import lists as apt_lists
 from rolecast.packages.manager import BUNDLE, PackageManager
 from rolecast.packages.managers import MANAGERS
-from rolecast.packages.wheels import with_wheel_layers
 from rolecast.runtime import Process, Result, Sandbox
 from rolecast.runtime.agent_client import AgentClient
 from rolecast.runtime.layers import LayerWriter
@@ -143,6 +142,7 @@ class StepContainer:
             prefixes,
             managers.INSTALLATION_FILES,
             credentials.PATHS,
+            wheels_apart=below is not None,
         )
         texts |= self._read(managers.files_to_read(changes.noted))
         artifacts, unpinned = managers.downloads_of(texts, changes.noted)
@@ -164,8 +164,9 @@ class StepContainer:
             deleted=changes.deleted,
             had_network=not self._closed,
             credentials=credentials.files_among(changes.texts),
+            wheels=changes.wheels,
         )
-        return with_wheel_layers(self._store, output, texts) if below else output, project in changes.seen
+        return output, project in changes.seen
 
     def close(self) -> None:
         try:

@@ -25,6 +25,7 @@ _NAMES = (
 #: A selector for another system, as in `# [win]` or `# [not linux]`.
 _FOR_ELSEWHERE = re.compile(r"#\s*\[\s*((win|osx)\w*(\s+or\s+(win|osx)\w*)?|not\s+(linux|unix))\s*\]")
 #: conda-forge is asked about each package, which takes too long for an exported environment.
+#: In a longer list it is asked only about those with a constraint.
 _MOST_PACKAGES = 50
 
 
@@ -110,7 +111,8 @@ def _available(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
         answer = ask_conda(package, _spec("", constraint), draft, *beside)
         return not (answer.version or answer.error)
 
-    if not 0 < len(listed) <= _MOST_PACKAGES:
+    asked = [name for name in listed if listed[name].value or len(listed) <= _MOST_PACKAGES]
+    if not 0 < len(asked) <= _MOST_PACKAGES:
         return listed
     first, *others = listed
     if not is_lacking(first, listed[first].value, *(_spec(name, listed[name].value) for name in others)):
@@ -119,7 +121,8 @@ def _available(listed: dict[str, Found], draft: Draft) -> dict[str, Found]:
     for name, wanted in listed.items():
         oldest = [f">={version}" for version in re.findall(r"^>?=*\s*(\d+(?:\.\d+)*)", wanted.value)]
         ranges = dict.fromkeys([wanted.value, *oldest, ""])
-        if (found := next((each for each in ranges if not is_lacking(name, each)), None)) is None:
+        offered = (each for each in ranges if name not in asked or not is_lacking(name, each))
+        if (found := next(offered, None)) is None:
             draft.note(f"{wanted.place}: {name} is left out, since conda-forge lacks it.")
         elif found == wanted.value:
             available[name] = wanted

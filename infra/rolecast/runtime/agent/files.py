@@ -43,15 +43,14 @@ _CLOCK_REALTIME_COARSE = 5
 _IN_A_PATH = re.compile(rb"(?:/[\w.+-]+|(?<![\w-])[\w.][\w.+-]+|^[\w.+-]{12}|[.~})])\Z")
 
 
-def listing(before: Listing | None = None, written: set[str] | None = None) -> tuple[Listing, list[str]]:
+def listing(first: Listing | None = None, overlaid: int = 0) -> tuple[Listing, list[str]]:
     """Returns every file that belongs in an image, and the logs and sockets that were left out.
 
-    If `written` has all the folders in or below which anything was written, the rest is taken from `before`.
+    An overlay copies a folder up, which renews its change time, before it writes anything in or below it.
+    So a folder that is older than `overlaid`, and as it was in the `first` listing, is taken from there.
     """
-    with open("/proc/self/mountinfo", "rb") as table:
-        points = (re.sub(rb"\\(\d{3})", lambda m: bytes([int(m[1], 8)]), line.split()[4]) for line in table)
-        mounted = {os.fsdecode(point) for point in points}
-    found, litter, folders = {}, [], ["/"]
+    mounted, first = _mounts(), first or {}
+    found, litter, folders, untouched = {}, [], ["/"], set()
     while folders:
         for entry in os.scandir(folders.pop()):
             if entry.path in mounted:
@@ -65,13 +64,41 @@ def listing(before: Listing | None = None, written: set[str] | None = None) -> t
                 litter.append(entry.path)
                 continue
             found[entry.path] = status
-            if stat.S_ISDIR(status.st_mode) and (written is None or entry.path in written):
-                folders.append(entry.path)
-    if before and written is not None:
-        for path, status in before.items():  # a folder comes before its files
-            if (folder := path.rpartition("/")[0]) and folder not in written and is_folder(folder, found):
-                found[path] = status
+            if stat.S_ISDIR(status.st_mode):
+                was = first.get(entry.path) if status.st_ctime_ns < overlaid else None
+                if was and (was.st_ino, was.st_ctime_ns) == (status.st_ino, status.st_ctime_ns):
+                    untouched.add(entry.path)
+                else:
+                    folders.append(entry.path)
+    for path, status in first.items():  # a folder comes before its files
+        if path.rpartition("/")[0] in untouched:
+            found[path] = status
+            untouched.add(path)
     return found, litter
+
+
+def overlay_time() -> int:
+    """Returns a time before which no folder was copied up, or 0 if the root is not the kernel's overlay.
+
+    Docker and the native runtime make /.dockerenv before anything else is written.
+    """
+    is_known = _mounts().get("/") == "overlay" and os.path.lexists("/.dockerenv")
+    return os.lstat("/.dockerenv").st_ctime_ns if is_known else 0
+
+
+def _mounts() -> dict[str, str]:
+    """Returns the type of file system at each mount point."""
+    with open("/proc/self/mountinfo", "rb") as table:
+        rows = [(line.split()[4], line.partition(b" - ")[2].split()[0]) for line in table]
+    return {
+        os.fsdecode(re.sub(rb"\\(\d{3})", lambda m: bytes([int(m[1], 8)]), point)): os.fsdecode(kind)
+        for point, kind in rows
+    }
+
+
+def beginning(path: str) -> str:
+    with open(path, errors="replace") as file:
+        return file.read(CHUNK)
 
 
 def xattrs(path: str) -> dict[str, str]:

@@ -40,6 +40,7 @@ def serve(epoch: int) -> None:
         "end_orphans": end_orphans,
         "compare": watch.compare,
         "layer": watch.layer,
+        "wheel": watch.wheel,
         "whole": watch.whole,
         "save_carried": carried.save,
         "restore_carried": carried.restore,

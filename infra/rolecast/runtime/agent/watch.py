@@ -15,9 +15,9 @@ from typing import TYPE_CHECKING, Any
 
 from rolecast.runtime.agent.archive import Archive
 from rolecast.runtime.agent.files import (
-    CHUNK,
     NOISE,
     ancestors,
+    beginning,
     deleted_bytes,
     fingerprints,
     hard_links,
@@ -25,11 +25,13 @@ from rolecast.runtime.agent.files import (
     link_again,
     listing,
     next_tick,
+    overlay_time,
     owner_and_mode,
     xattrs,
 )
 from rolecast.runtime.agent.spacing import spaced
 from rolecast.runtime.agent.times import YEAR_2100, Times
+from rolecast.runtime.agent.wheels import split
 
 if TYPE_CHECKING:
     from rolecast.runtime.agent.files import Listing
@@ -39,10 +41,13 @@ _OFTEN_TOUCHED = ("/var/cache/debconf/config.dat", "/var/cache/debconf/templates
 
 
 class Watch:
-    """Call `start` once, and then `compare` and `layer` after each step."""
+    """Call `start` once, and after each step `compare`, `layer`, and `wheel` as often as that says."""
 
     def __init__(self, epoch: int) -> None:
         self._epoch = epoch
+        #: The files at the start, and the overlay's time. See `listing`.
+        self._first: Listing = {}
+        self._overlaid = 0
         #: The files before the step, and their hard links.
         self._before: Listing = {}
         self._links: dict[str, list[str]] = {}
@@ -54,6 +59,8 @@ class Watch:
         self._now: Listing = {}
         self._litter: list[str] = []
         self._changed: set[str] = set()
+        #: The layers that are still to be sent.
+        self._wheels: list[Listing] = []
 
     def start(self, earlier: str) -> dict[str, Any]:
         """Takes the present files as those before the first step.
@@ -65,7 +72,7 @@ class Watch:
             self._before = _as_listed(earlier, files)
             self._links, self._began = hard_links(self._before), time.time_ns()
         else:
-            self._links = hard_links(files)
+            self._first, self._overlaid, self._links = files, overlay_time(), hard_links(files)
             for path, group in self._links.items():
                 if path == group[0]:
                     link_again(group)
@@ -75,13 +82,13 @@ class Watch:
         self._remember_contents(self._before)
         return {}
 
-    def compare(self, noted: str, written: list[str] | None) -> dict[str, Any]:
-        """Lists the files after a step, or only the `written` folders if the runtime knows them.
+    def compare(self, noted: str) -> dict[str, Any]:
+        """Lists the files after a step.
 
         Answers with the files that look the same but may have been rewritten, which rolecast then compares
         with the image below; and with those that the step wrote and whose paths match the pattern `noted`.
         """
-        self._now, self._litter = listing(self._before, None if written is None else set(written))
+        self._now, self._litter = listing(self._first, self._overlaid)
         links, doubtful = hard_links(self._now, self._may_be_split), []
         linked = {*links, *self._links}.intersection(self._now)
         self._changed = {path for path in linked if self._links.get(path) != links.get(path)}
@@ -101,7 +108,13 @@ class Watch:
         return {"doubtful": fingerprints(doubtful), "noted": sorted(filter(pattern.fullmatch, fresh))}
 
     def layer(
-        self, rewritten: list[str], needles: list[str], paths: list[str], prefixes: list[str], read: str
+        self,
+        rewritten: list[str],
+        needles: list[str],
+        paths: list[str],
+        prefixes: list[str],
+        read: str,
+        wheels_apart: bool,
     ) -> dict[str, Any]:
         """Sends the layer, unless it is empty. `rewritten` are the doubtful files that did change."""
         now, times = self._now, Times(self._epoch, self._before)
@@ -123,13 +136,15 @@ class Watch:
                 os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
                 now[path] = before
         _set_times(changed, now, times)
-        self._remember_contents({path: now[path] for path in changed})
+        files = {path: now[path] for path in changed}
+        self._remember_contents(files)
         self._before = now
 
         whiteouts = {path: self._whiteout(path) for path in gone}
-        seen = _send({path: now[path] for path in changed}, whiteouts, Archive(needles, paths, self._links))
+        *self._wheels, top = split(files, gone, self._links) if wheels_apart else [files]
+        seen = _send(top, whiteouts, Archive(needles, paths, self._links))
         texts = {
-            path: _beginning(path)
+            path: beginning(path)
             for path in filter(re.compile(read).fullmatch, changed)
             if os.path.isfile(path)
         }
@@ -141,7 +156,12 @@ class Watch:
             "touched": _touched(changed, gone, now),
             "texts": texts,
             "deleted": deleted,
+            "wheels": len(self._wheels),
         }
+
+    def wheel(self, needles: list[str], paths: list[str]) -> dict[str, Any]:
+        """Sends the layer of the step's next large wheel."""
+        return {"seen": _send(self._wheels.pop(0), {}, Archive(needles, paths))}
 
     def whole(self) -> dict[str, Any]:
         """Sends every file as one layer. It needs no `start`."""
@@ -206,11 +226,6 @@ def _as_listed(earlier: str, files: Listing) -> Listing:
         paths = [path for path in map(os.fsdecode, file.read().split(b"\0")) if path.strip("/")]
     gone = {path: unknown for path in paths if not (os.path.lexists(path) or NOISE.fullmatch(path))}
     return {**gone, **{path: status for path, status in files.items() if status.st_ctime_ns <= moment}}
-
-
-def _beginning(path: str) -> str:
-    with open(path, errors="replace") as file:
-        return file.read(CHUNK)
 
 
 def _tidy(litter: list[str], also_touched: list[str], files: Listing) -> None:

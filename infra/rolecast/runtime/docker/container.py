@@ -136,9 +136,6 @@ class Container:
             return (bytes(chunk) for chunk in self._api.get_archive(self.id, path)[0])
         return None
 
-    def written_folders(self) -> None:
-        """The engine would find them by comparing every file with the image's."""
-
     def close(self) -> None:
         """Removes the container, and returns once it is gone."""
         try:

@@ -128,9 +128,6 @@ class HostSandbox:
             return None
         return iter([buffer.getvalue()])
 
-    def written_folders(self) -> None:
-        """Nothing notes them."""
-
     def close(self) -> None:
         self._control.close()
         self._supervisor.wait()

@@ -124,7 +124,7 @@ class Launcher:
             if image.platform != emulation.own_platform() and "execvp" in error.reason:
                 raise emulation.cannot_run(image.platform, error.reason) from error
             raise requirements.no_sandbox(error.reason) from error
-        return NativeSandbox(self._helper, call, folder, image, user, offline)
+        return NativeSandbox(self._helper, call, image, user, offline)
 
     def _emulate(self, platform: str) -> None:
         with self._lock:

@@ -19,10 +19,7 @@ from rolecast.runtime.result import Result, collect
 class NativeSandbox:
     """Implements `Sandbox`. It lives until `supervision`, which has answered once, is closed."""
 
-    def __init__(
-        self, helper: Helper, supervision: Call, folder: str, image: ImageInfo, user: str, offline: bool
-    ) -> None:
-        self._upper = f"{folder}/upper"
+    def __init__(self, helper: Helper, supervision: Call, image: ImageInfo, user: str, offline: bool) -> None:
         self._helper, self._supervision, self._user, self._offline = helper, supervision, user, offline
         self._workdir = image.config.get("WorkingDir") or "/"
         own = dict(entry.partition("=")[::2] for entry in image.config.get("Env") or ())
@@ -79,10 +76,6 @@ class NativeSandbox:
             with closing(call):
                 chunks = list(iter(lambda: ours.recv(1 << 18), b""))
                 return iter(chunks) if call.result() else None
-
-    def written_folders(self) -> list[str]:
-        """Returns the folders that the overlay has copied up."""
-        return list(self._helper.ask("list a sandbox's changes", "subfolders", top=self._upper))
 
     def close(self) -> None:
         with self._lock:

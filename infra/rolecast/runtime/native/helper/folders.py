@@ -52,14 +52,6 @@ def measure(_: Request, folders: list[str]) -> list[int]:
     return [sum(s.st_size for _, s in _walk(folder) if stat.S_ISREG(s.st_mode)) for folder in folders]
 
 
-def subfolders(_: Request, top: str) -> list[str]:
-    """Returns every folder below `top`, each by its path from there."""
-    folders = [top]
-    for folder in folders:
-        folders += [entry.path for entry in os.scandir(folder) if entry.is_dir(follow_symlinks=False)]
-    return [folder[len(top) :] for folder in folders[1:]]
-
-
 def remove(_: Request, folder: str) -> None:
     while os.path.lexists(folder):
         with suppress(FileNotFoundError):  # another command is removing it too

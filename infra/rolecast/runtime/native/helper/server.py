@@ -43,7 +43,6 @@ def _serve(request: Request) -> None:
         "unpack": folders.unpack,
         "fingerprint": folders.fingerprint,
         "measure": folders.measure,
-        "subfolders": folders.subfolders,
         "remove": folders.remove,
         "emulate": _emulate,
         "try_overlay": supervisor.try_overlay,
