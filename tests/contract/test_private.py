@@ -34,6 +34,22 @@ def test_a_step_that_reads_a_password_is_private_and_so_is_what_it_sets(runner, 
     assert "public" not in runner.run("-e", "db_password=made-up-1 ansible_become_password=other").ran
 
 
+@pytest.mark.parametrize("how", [{}, {"name": "settings"}])
+def test_a_password_that_is_included_is_private_unless_it_is_the_roles_own(runner, how):
+    files = {"site/db.yml": {"db_password": "made-up-1"}, "site/plain.yml": {"word": "plain"}}
+    runner.write(files | {"roles/own/vars/Debian.yml": {"own_password": "published"}})
+    roles = {
+        "own": [{"include_vars": "Debian.yml"}],
+        "plain": [{"include_vars": "{{ playbook_dir }}/site/plain.yml"}],
+        "given": [{"include_vars": {"file": "{{ playbook_dir }}/site/db.yml", **how}}],
+        "reader": [{"debug": {"msg": "{{ settings if settings is defined else db_password }}"}}],
+    }
+    runner.roles(roles)
+    ran = runner.run().ran
+    assert [name for name, step in ran.items() if step.private] == ["given", "reader"]
+    assert not ran["given"].state and "published" in ran["own"].state
+
+
 @pytest.mark.parametrize("way", ["module", "pipe", "plugin"])
 def test_a_closed_step_has_no_network_on_the_controller(runner, site, way):
     fetch = FETCH.format(site.publish("nightly", b"x"))

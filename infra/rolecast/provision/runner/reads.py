@@ -1,6 +1,7 @@
 """Notes the reads that only Ansible sees: of variables, plugins, handlers and vaults."""
 
 import json
+import os
 from functools import partial
 from typing import Any
 
@@ -13,13 +14,14 @@ from ansible.plugins.action import ActionBase
 from ansible.plugins.loader import PluginLoader
 from ansible.vars.manager import VariableManager
 
+from rolecast.masking import passwords_in
 from rolecast.provision.runner import compat, plugins
 from rolecast.provision.runner.compat import Function, around
 from rolecast.provision.runner.describe import Describer
 from rolecast.provision.runner.host_facts import HostFacts
 from rolecast.provision.runner.journal import Journal
 from rolecast.provision.runner.routing import route
-from rolecast.provision.runner.trace import DECRYPTED, OFF, PLAYBOOK, STEP, Trace
+from rolecast.provision.runner.trace import DECRYPTED, OFF, PASSWORD, PLAYBOOK, STEP, Trace
 
 #: The variables that encrypted files define.
 vaulted_names: set[str] = set()
@@ -89,7 +91,17 @@ def watch_action(action: Any, trace: Trace, journal: Journal) -> None:
         """Marks the registered name as the step's own at once, since `until` and the like read it."""
         result = original(*args, **kwargs)
         journal.own.update(compat.registered_names(task))
+        if _includes_a_password(task, result):
+            trace.note(PASSWORD)
         return result
+
+
+def _includes_a_password(task: Any, result: Any) -> bool:
+    """Says whether this is `include_vars`, and has read a password from outside the task's own role."""
+    files = result.get("ansible_included_var_files") or ()
+    own = f"{task._role._role_path}/" if task._role else ()
+    is_given = any(not os.path.abspath(file).startswith(own) for file in files)
+    return is_given and bool(passwords_in(result.get("ansible_facts") or {}))
 
 
 def _note_variable(trace: Trace, journal: Journal, name: object) -> None:

@@ -19,7 +19,7 @@ from rolecast.provision.runner.journal import Journal
 from rolecast.provision.runner.routing import HOST, route
 from rolecast.provision.runner.split import Step, steps_of
 from rolecast.provision.runner.state import RunnerState
-from rolecast.provision.runner.trace import DECRYPTED, OFF, UNTRACKED
+from rolecast.provision.runner.trace import DECRYPTED, OFF, PASSWORD, REMARKS, UNTRACKED
 
 
 class _UntilEndOfStep:
@@ -162,7 +162,7 @@ class StepStrategy(Linear):  # type: ignore[misc]
         if runner.trace.read_by_plugins and any(map(_is_foreign_plugin, notes)):
             notes, started = notes | runner.trace.read_by_plugins, runner.started
         runner.hasher.newest, runner.file_vanished = 0, False
-        inputs = fingerprints.of(sorted(n for n in notes if not n.startswith((UNTRACKED, DECRYPTED))))
+        inputs = fingerprints.of(sorted(n for n in notes if not n.startswith(REMARKS)))
         is_private = self._read_a_password(notes, fingerprints)
         if is_private or _read_a_vault(notes, fingerprints):
             self._hidden |= journal.names
@@ -189,7 +189,8 @@ class StepStrategy(Linear):  # type: ignore[misc]
         """Says whether the step read a password, or a variable that was set from a secret or under no_log."""
         with self.runner.trace.limited(OFF):
             return (
-                _reads_any(notes, self.runner.sensitive)
+                PASSWORD in notes
+                or _reads_any(notes, self.runner.sensitive)
                 or any(map(fingerprints.holds_password, _named(notes, "var", "own")))
                 or bool(passwords_in({name: os.environ.get(name) for name in _named(notes, "env")}))
             )

@@ -24,8 +24,8 @@ from rolecast.provision.runner.compat import Function, around
 from rolecast.settings import SHIPPED, cache_dir
 
 #: Notes that are not inputs. The first starts the reason why a step cannot be cached; the second says that
-#: the step has decrypted a vault.
-UNTRACKED, DECRYPTED = "untracked:", "decrypted:"
+#: the step has decrypted a vault, and the third that it has included a password from a file of the user's.
+REMARKS = UNTRACKED, DECRYPTED, PASSWORD = "untracked:", "decrypted:", "password:"
 #: How far a read counts: not at all, for the playbook as a whole, or also for the step that is running.
 OFF, PLAYBOOK, STEP = range(3)
 #: A special level: the note counts for every step that uses one of the project's plugins.
