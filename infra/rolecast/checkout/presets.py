@@ -15,7 +15,7 @@ _GENERATORS = ("", "Ninja", "Ninja Multi-Config", "Unix Makefiles")
 #: Words in the name of a preset for one special job, or for a system that `labels` does not know.
 _SPECIAL = (
     r"\w*san|saniti[sz]\w*|cov(erage)?|fuzz\w*|tidy|lint|analy[sz]\w*|valgrind|docs?|bench\w*|cuda|gpu|hip|rocm"
-    r"|sycl|vcpkg|conan|wasm\w*|emscripten|mingw\w*|xcode|vs\d*|i[36]86|m32|packag\w*"
+    r"|sycl|vcpkg|conan|wasm\w*|emscripten|mingw\w*|xcode|vs\d*|i[36]86|m32|packag\w*|maintainer"
 )
 #: Words in the name of a preset for everyday work, the best first.
 _USUAL = ("default", "dev(el(op(er|ment)?)?)?", "linux|unix|ubuntu|debian", "gcc", "debug", "release")

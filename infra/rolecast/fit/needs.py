@@ -23,6 +23,11 @@ _NOT_ERROR = re.compile(
 _LAST_LINES, _LONGEST_ERROR, _LONGEST_LINE = 30, 8000, 400
 #: A failed probe that the error does not name counts only if it is one of the last this many lines.
 _NEAR_LINES = 6
+#: How a project says in its own words that it lacks something, which may be a program.
+_OWN_WORDING = re.compile(
+    r"(?<![\w./+-])([a-z][\w+-]*\w)['\"`]? (?:(?:program|executable|command|tool) )?"
+    r"(?:is (?:required|needed)|(?:is |was )?not found|could not be found)"
+)
 #: What differs between two runs of one failure.
 _VOLATILE = re.compile(r"/tmp/\S+|\S*(?:TryCompile|cmTC_|mesonpy-|pip-)\S*|[\d.]+ ?m?s\b")
 
@@ -84,6 +89,7 @@ def read_failure(command: str, output: str) -> Failure:
         *stated,
         *named,
         *(need for number, need in failed if number < _NEAR_LINES),
+        *(Need("program", name) for name in _OWN_WORDING.findall(" ".join(error.split()))),
         *(Need("word", "-".join(pair)) for pair in itertools.pairwise(words[:40])),  # as in "Boost regex"
         *(Need("word", word) for word in words[:40]),
     ]

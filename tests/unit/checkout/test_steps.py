@@ -29,6 +29,7 @@ def on(system):
         {"name": "default-windows"},
         {"name": "default-aarch64"},
         {"name": "default-asan"},
+        {"name": "maintainer-default"},
         {"generator": "Xcode"},
         {"condition": on("Darwin")},
         {"condition": {"type": "not", "condition": on("Linux")}},

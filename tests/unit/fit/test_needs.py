@@ -30,6 +30,8 @@ CONFIGURE = "{}\nconfigure: error: {}\n"
             CMAKE.format("The following required packages were not found:\n\n   - vips>=8"),
             Need("pkg-config", "vips"),
         ),
+        (CMAKE.format("sphinx-build is required for building the manual"), Need("program", "sphinx-build")),
+        (CONFIGURE.format("", "the 'xmlto' program was not found"), Need("program", "xmlto")),
         (MESON.format("", 'Dependency "mtdev" not found, tried pkgconfig'), Need("pkg-config", "mtdev")),
         (MESON.format("", "Program 'bison yacc' not found or not executable"), Need("program", "bison")),
         (
