@@ -34,6 +34,9 @@ class ContainerdStore:
     def require(self, ref):
         return self.held[0]
 
+    def inspect(self, ref):
+        return self.received
+
     def untag(self, ref):
         pass
 
