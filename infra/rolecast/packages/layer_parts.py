@@ -30,14 +30,11 @@ class LayerParts:
         header = self.members[self.links.get(path, [path])[0]]
         return b"".join(self._read(header.offset_data, header.offset_data + header.size))
 
-    def _with_folders(self, paths: Collection[str]) -> set[str]:
-        """Returns the paths with the folders above them. An engine resets those that are left out."""
-        return {*paths, *(folder for path in paths for folder in ancestors(path))} & self.members.keys()
-
     def store(self, paths: Collection[str]) -> Blob:
         """Stores a layer of these members, their other names and their folders."""
-        members = self._with_folders([name for path in paths for name in self.links.get(path, [path])])
-        return self._store.add(self._archive(members))
+        names = {name for path in paths for name in self.links.get(path, [path])}
+        folders = {folder for name in names for folder in ancestors(name)}  # an engine resets one left out
+        return self._store.add(self._archive(names | folders))
 
     def _archive(self, paths: Collection[str]) -> Iterator[bytes]:
         ranges: list[list[int]] = []

@@ -115,6 +115,23 @@ def test_a_secret_across_two_chunks_is_found_and_nothing_is_stored(watched, tmp_
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 
 
+def test_the_layers_of_wheels_leave_the_files_of_the_whole(engine, base_image, tmp_path):
+    script = f"""cd /s; rm a/old.py; mkdir -m 750 b a-1.dist-info b-1.dist-info
+        for n in a b; do echo $n > $n/a.py; echo pip > $n-1.dist-info/INSTALLER
+            printf '%s\\n' $n/a.py,,5000000 $n/linked,,1 > $n-1.dist-info/RECORD; done
+        echo unlisted > a/{"long" * 40}; echo linked > a/linked; ln a/linked other"""
+    store, results = Store(tmp_path), []
+    for apart in (False, True):
+        with engine.start(base_image) as container:
+            container.run(["sh", "-c", "mkdir -p /s/a; touch -d @1000000000 /s/a/old.py"])
+            with closing(LayerWriter(container, store, EPOCH)) as layers:
+                assert container.run(["sh", "-ec", script]).status == 0
+                changes = layers.take(wheels_apart=apart)
+        assert len(changes.wheels) == 2 * apart
+        results.append(b"".join(merged(store, [*changes.wheels, changes.layer])))
+    assert results[0] == results[1]
+
+
 def test_a_secret_in_a_large_wheel_is_found(watched):
     container, layers = watched
     script = "mkdir -p /s/a-1.dist-info; cd /s; echo hunter2hunter2 > a.py; cd a-*; echo pip > INSTALLER"

@@ -41,6 +41,7 @@ CHUNK = 1 << 18
 _CLOCK_REALTIME_COARSE = 5
 #: The end of a text that a path would go on from. An option, or one byte of binary data, is none.
 _IN_A_PATH = re.compile(rb"(?:/[\w.+-]+|(?<![\w-])[\w.][\w.+-]+|^[\w.+-]{12}|[.~})])\Z")
+_BYTECODE = re.compile(r"/__pycache__/([^/]+?)\.[^./]+(\.opt-\d)?\.pyc$")
 
 
 def listing(first: Listing | None = None, overlaid: int = 0) -> tuple[Listing, list[str]]:
@@ -202,6 +203,11 @@ def owner_and_mode(status: os.stat_result) -> tuple[int, ...]:
 
 def is_folder(path: str, files: Listing) -> bool:
     return path == "/" or (path in files and stat.S_ISDIR(files[path].st_mode))
+
+
+def source_of(path: str) -> str:
+    """Returns the path of a bytecode file's source, and any other path as it is."""
+    return _BYTECODE.sub(r"/\1.py", path)
 
 
 def ancestors(path: str) -> Iterator[str]:

@@ -10,6 +10,8 @@ import time
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
+from rolecast.runtime.agent.files import source_of
+
 if TYPE_CHECKING:
     from rolecast.runtime.agent.files import Listing
 
@@ -52,7 +54,7 @@ class Times:
         """Rewrites the source's time in Python's bytecode, so that it stays valid, or stale, as it was."""
         caches = {f"{path.rpartition('/')[0]}/__pycache__" for path in changed if path.endswith(".py")}
         for path in [p for p in now if caches and p.endswith(".pyc") and p.rpartition("/")[0] in caches]:
-            source = re.sub(r"/__pycache__/([^/]+?)\.[^./]+(\.opt-\d)?\.pyc$", r"/\1.py", path)
+            source = source_of(path)
             is_regular = stat.S_ISREG(now[path].st_mode)
             if source not in changed or source == path or not (is_regular and os.path.isfile(source)):
                 continue

@@ -9,7 +9,7 @@ import stat
 from collections.abc import Container, Iterable, Iterator
 from typing import TYPE_CHECKING
 
-from rolecast.runtime.agent.files import ancestors, beginning
+from rolecast.runtime.agent.files import ancestors, beginning, source_of
 
 if TYPE_CHECKING:
     from rolecast.runtime.agent.files import Listing
@@ -20,7 +20,6 @@ LARGE = 4_000_000
 MOST = 24
 #: conda's packages are no wheels, and every new virtual environment has a pip.
 _INSTALLERS, _NEVER = ("pip", "uv", "poetry", "pdm"), re.compile(r".*/pip-[^/]+/RECORD")
-_BYTECODE = re.compile(r"/__pycache__/([^/]+?)\.[^./]+(\.opt-\d)?\.pyc$")
 
 
 def split(files: Listing, gone: Iterable[str], linked: Container[str]) -> list[Listing]:
@@ -34,7 +33,7 @@ def split(files: Listing, gone: Iterable[str], linked: Container[str]) -> list[L
     owners = {path: record for record in reversed(largest) for path in listed[record]}
     groups: dict[str, list[str]] = {record: [] for record in largest}
     for path in files if owners else ():
-        owner = owners.get(path) or owners.get(_BYTECODE.sub(r"/\1.py", path))
+        owner = owners.get(path) or owners.get(source_of(path))
         if owner and _is_regular(path, files) and path not in linked:
             groups[owner].append(path)
     if not (wheels := [_with_folders(group, files) for group in groups.values() if group]):
